@@ -1,0 +1,2 @@
+class NlpError(Exception):
+    """A problem that the user can fix. The message is one line and says how."""

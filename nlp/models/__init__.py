@@ -1,0 +1,1 @@
+"""Model folders: how a network is saved, checked and served."""

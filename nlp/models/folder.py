@@ -1,0 +1,114 @@
+"""A model on disk: settings, vocabulary, one file of int8 weights, and ONNX graphs over them."""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+from safetensors.numpy import load
+
+from nlp.errors import NlpError
+from nlp.text.vocabulary import Vocabulary
+
+FORMAT = 1
+SHIPPED = Path(__file__).parents[1] / "shipped"
+MANIFEST, VOCABULARY, WEIGHTS = "model.json", "vocabulary.txt", "weights.safetensors"
+
+Floats = NDArray[np.float32]
+Ids = NDArray[np.int64]
+
+
+class ModelFolder:
+    def __init__(self, path: Path, kind: str) -> None:
+        self.path = path
+        manifest = self._manifest(kind)
+        self.settings: dict[str, Any] = manifest["settings"]
+        self.fingerprint: str = manifest["fingerprint"]
+        self._graph_weights: dict[str, list[str]] = manifest["graphs"]
+        # Read whole now, so that a model in service outlives its folder.
+        self._files = {name: self._read(name, sum_) for name, sum_ in manifest["files"].items()}
+        self.vocabulary = Vocabulary(self._files.pop(VOCABULARY).decode().split("\n"))
+        self.weights = load(self._files.pop(WEIGHTS))
+
+    def embed(self, ids: Ids) -> Floats:
+        vectors: Floats = self.weights["embedding"][ids] * self.weights["embedding_scale"][ids]
+        return vectors
+
+    def session(self, graph: str) -> onnxruntime.InferenceSession:
+        options = onnxruntime.SessionOptions()
+        # The networks are too small to gain from threads, and an arena never gives memory back.
+        options.intra_op_num_threads = 1
+        options.enable_cpu_mem_arena = False
+        options.log_severity_level = 3
+        names = self._graph_weights[graph]
+        values = [onnxruntime.OrtValue.ortvalue_from_numpy(self.weights[name]) for name in names]
+        options.add_external_initializers(names, values)
+        return onnxruntime.InferenceSession(
+            self._files[f"{graph}.onnx"], options, ["CPUExecutionProvider"]
+        )
+
+    def _manifest(self, kind: str) -> dict[str, Any]:
+        try:
+            manifest: dict[str, Any] = json.loads((self.path / MANIFEST).read_bytes())
+            if manifest["format"] > FORMAT:
+                raise NlpError(f"The model in {self.path} is from a newer Myna. Upgrade Myna.")
+            intact = manifest["kind"] == kind and manifest["fingerprint"] == _fingerprint(manifest)
+        except (OSError, ValueError, KeyError, TypeError):
+            intact = False
+        if not intact:
+            raise self._damaged(MANIFEST)
+        return manifest
+
+    def _read(self, name: str, checksum: str) -> bytes:
+        path = self.path / name
+        if not path.is_file() or _checksum(content := path.read_bytes()) != checksum:
+            raise self._damaged(name)
+        return content
+
+    def _damaged(self, name: str) -> NlpError:
+        shipped = SHIPPED in self.path.parents
+        fix = "Reinstall Myna" if shipped else "Restore a backup, or delete the folder and retrain"
+        return NlpError(f"The model in {self.path} has a missing or damaged {name}. {fix}.")
+
+
+def write_folder(
+    path: Path,
+    kind: str,
+    settings: Mapping[str, Any],
+    files: Mapping[str, bytes],
+    graphs: Mapping[str, Sequence[str]],
+) -> None:
+    path.mkdir(parents=True, exist_ok=True)
+    for name, content in files.items():
+        (path / name).write_bytes(content)
+    manifest = {
+        "format": FORMAT,
+        "kind": kind,
+        "settings": settings,
+        "files": {name: _checksum(content) for name, content in files.items()},
+        "graphs": graphs,
+    }
+    manifest["fingerprint"] = _fingerprint(manifest)
+    (path / MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n", "utf-8")
+
+
+def padded(rows: Sequence[Sequence[int]]) -> tuple[Ids, Ids]:
+    """Ids (B, T), filled up with zeros, and the rows' lengths (B,)."""
+    lengths = np.fromiter(map(len, rows), np.int64, len(rows))
+    ids = np.zeros((len(rows), lengths.max()), np.int64)
+    for target, row in zip(ids, rows, strict=True):
+        target[: len(row)] = row
+    return ids, lengths
+
+
+def _checksum(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]
+
+
+def _fingerprint(manifest: Mapping[str, Any]) -> str:
+    rest = {key: value for key, value in manifest.items() if key != "fingerprint"}
+    return _checksum(json.dumps(rest, sort_keys=True).encode())

@@ -1,0 +1,1 @@
+"""Rebuilds the shipped models from the open corpora: python -m nlp.rebuild."""

@@ -1,0 +1,48 @@
+"""The encoder's vocabulary: the corpora's words, common Chinese words and every emoji."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+from importlib.resources import files
+from pathlib import Path
+
+from nlp.rebuild import corpora
+from nlp.text.segment import has_han, words
+from nlp.text.vocabulary import JOINED, Vocabulary
+
+_SIZE = 76_000
+_DICTIONARY_WORDS = 40_000
+_NAMES = {"nr", "nrfg", "nrt", "nt", "m"}  # jieba's tags for people, bodies and numbers
+_EMOJI = [*range(0x2600, 0x27C0), *range(0x1F300, 0x1F700), *range(0x1F90C, 0x1FB00)]
+
+
+def open_texts(data: Path) -> list[str]:
+    turns = (t for name in corpora.DIALOGS for d in corpora.dialogs(data, name) for t in d)
+    labelled = (text for name in corpora.LABELLED for text, _ in corpora.labelled(data, name))
+    return list(dict.fromkeys([*turns, *labelled]))
+
+
+def encoder_vocabulary(texts: Iterable[str], written: Iterable[str]) -> Vocabulary:
+    counts = Counter(word for text in texts for word in set(words(text)))
+    for text in written:
+        counts.update(words(text) * 3)
+    entries = [
+        line.split() for line in (files("jieba") / "dict.txt").read_text("utf-8").splitlines()
+    ]
+    common = sorted((e for e in entries if e[2] not in _NAMES), key=lambda e: -int(e[1]))
+    counts.update({word: 2 for word, _, _ in common[:_DICTIONARY_WORDS] if words(word) == [word]})
+    counts.update({chr(code): 3 for code in _EMOJI if unicodedata.name(chr(code), "")})
+    kept = Counter({word: n for word, n in counts.items() if n > 1 and is_readable(word)})
+    return Vocabulary.build(kept, _SIZE)
+
+
+def is_readable(word: str) -> bool:
+    """Stray words of other scripts stay unknown, which is how the model knows not to guess."""
+    return word.isascii() or has_han(word) or not word[0].isalpha()
+
+
+def spelled_out(token: str) -> str:
+    """What to show the teacher for a token. It knows emoji by their names alone."""
+    if len(token) == 1 and ord(token) in _EMOJI:
+        return unicodedata.name(token, token).lower()
+    return token.removeprefix(JOINED)

@@ -1,0 +1,1 @@
+"""The BiLSTM with attention: mood, and a sentence vector for matching."""

@@ -1,0 +1,64 @@
+"""The small talk that Myna ships with: model-written situations, one file a topic."""
+
+import tomllib
+import zlib
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+FILES = sorted(Path(__file__).parent.glob("*/*.toml"))
+NAME_SLOT = "{name}"
+# What people say most is never held out, since generate mode has nothing else to go on.
+_ALWAYS_TRAINED = {"greetings", "bot", "banter", "glue", "requests"}
+
+
+@dataclass(frozen=True, slots=True)
+class FollowUp:
+    prompts: list[str]
+    replies: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Situation:
+    language: str
+    topic: str
+    name: str
+    mood: str
+    prompts: list[str]
+    replies: list[str]
+    follow_ups: list[FollowUp]
+
+    @property
+    def key(self) -> str:
+        return f"{self.language}/{self.topic}/{self.name}"
+
+    @property
+    def held_out(self) -> bool:
+        """True for the tenth that no model trains on, so that a retrain can be checked on it."""
+        return self.topic not in _ALWAYS_TRAINED and zlib.crc32(self.key.encode()) % 7 == 0
+
+    @property
+    def spare_prompt(self) -> str:
+        """One phrasing that no model trains on. The ranker learns its confidence from these."""
+        return self.prompts[-2]
+
+    @property
+    def trained_prompts(self) -> list[str]:
+        return [] if self.held_out else [p for p in self.prompts if p != self.spare_prompt]
+
+
+@cache
+def situations() -> list[Situation]:
+    return [
+        Situation(
+            path.parent.name,
+            path.stem,
+            name,
+            table["mood"],
+            table["say"],
+            table["reply"],
+            [FollowUp(then["say"], then["reply"]) for then in table.get("then", [])],
+        )
+        for path in FILES
+        for name, table in tomllib.loads(path.read_text("utf-8")).items()
+    ]

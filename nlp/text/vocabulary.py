@@ -1,0 +1,77 @@
+"""Token ids: a frequent word is one token, and a rare one falls back to pieces and characters."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from nlp.text.segment import has_han
+
+PAD, UNKNOWN, END, TURN, OWN_VOICE, OTHER_VOICE = range(6)
+SPECIALS = ("<pad>", "<unk>", "<end>", "<turn>", "<own>", "<other>")
+JOINED = "##"  # marks a piece that continues a spaced word
+_LONGEST_PIECE = 20
+_STRETCHED = re.compile(r"([a-z])\1\1+")
+_ENDINGS = "s 's es ed ing er ers est ly y ness ment ful less able al ish ion ation ity ous ive"
+_ALWAYS = [
+    *"abcdefghijklmnopqrstuvwxyz0123456789",
+    *(JOINED + piece for piece in [*"abcdefghijklmnopqrstuvwxyz0123456789'", *_ENDINGS.split()]),
+]
+
+
+class Vocabulary:
+    def __init__(self, tokens: Sequence[str]) -> None:
+        self.tokens = list(tokens)
+        self.ids = {token: index for index, token in enumerate(self.tokens)}
+        self.pieces = lru_cache(maxsize=50_000)(self._pieces)
+
+    @classmethod
+    def build(cls, counts: Counter[str], size: int) -> "Vocabulary":
+        return cls([*SPECIALS, *_ALWAYS]).grown(counts, size - len(SPECIALS) - len(_ALWAYS))
+
+    def grown(self, counts: Counter[str], most: int) -> "Vocabulary":
+        """This vocabulary, with its ids kept, plus the most useful missing words and characters."""
+        missing: Counter[str] = Counter()
+        for word, count in counts.items():
+            if word in self.ids:
+                continue
+            if len(word) <= _LONGEST_PIECE:
+                missing[word] += count
+            if len(word) > 1:
+                for position, character in enumerate(word):
+                    missing[_marker(word, position) + character] += count
+        new = (token for token, _ in missing.most_common() if token not in self.ids)
+        return Vocabulary([*self.tokens, *list(new)[:most]])
+
+    def __len__(self) -> int:
+        return len(self.tokens)
+
+    def encode(self, words: Iterable[str]) -> list[int]:
+        return [piece for word in words for piece in self.pieces(word)]
+
+    def decode(self, ids: Iterable[int]) -> list[str]:
+        words: list[str] = []
+        for token in (self.tokens[index] for index in ids):
+            if token.startswith(JOINED) and words:
+                words[-1] += token.removeprefix(JOINED)
+            else:
+                words.append(token.removeprefix(JOINED))
+        return words
+
+    def _pieces(self, word: str) -> tuple[int, ...]:
+        for form in (word, _STRETCHED.sub(r"\1\1", word), _STRETCHED.sub(r"\1", word)):
+            if form in self.ids:
+                return (self.ids[form],)
+        found, start = [], 0
+        while start < len(word):
+            marker = _marker(word, start)
+            end = min(len(word), start + _LONGEST_PIECE)
+            while end > start + 1 and marker + word[start:end] not in self.ids:
+                end -= 1
+            found.append(self.ids.get(marker + word[start:end], UNKNOWN))
+            start = end
+        return tuple(found)
+
+
+def _marker(word: str, position: int) -> str:
+    return JOINED if position and not has_han(word[0]) else ""

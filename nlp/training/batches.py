@@ -1,0 +1,37 @@
+"""Batches of examples of about one length, so that little work goes into padding."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from nlp.models.folder import Ids
+
+
+class Batches:
+    """An endless, seeded series of batches, in which a resumed run can find its place."""
+
+    def __init__(self, lengths: ArrayLike, tokens: int, most_rows: int = 256) -> None:
+        self._lengths = np.asarray(lengths)
+        ordered = np.sort(self._lengths)
+        self._cuts = [0]
+        while (start := self._cuts[-1]) < len(ordered):
+            longest = ordered[min(start + tokens // max(1, int(ordered[start])), len(ordered) - 1)]
+            rows = min(most_rows, max(1, tokens // max(1, int(longest))))
+            self._cuts.append(min(start + rows, len(ordered)))
+        self._shuffle(0)
+
+    def __len__(self) -> int:
+        """Batches in one pass."""
+        return len(self._cuts) - 1
+
+    def rows(self, step: int) -> Ids:
+        epoch, position = divmod(step, len(self))
+        if epoch != self._epoch:
+            self._shuffle(epoch)
+        batch = self._batch_order[position]
+        return self._order[self._cuts[batch] : self._cuts[batch + 1]]
+
+    def _shuffle(self, epoch: int) -> None:
+        random = np.random.default_rng(epoch)
+        self._epoch = epoch
+        self._order = np.argsort(self._lengths * random.uniform(0.9, 1.1, len(self._lengths)))
+        self._batch_order = random.permutation(len(self))

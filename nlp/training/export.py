@@ -1,0 +1,157 @@
+"""From a torch network to a model folder, and back.
+
+The graphs of one network share their weights, so the weights are taken out of the graphs and
+stored once, under the names of the torch modules that they came from.
+"""
+
+import io
+import logging
+import tempfile
+import warnings
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+import torch
+from numpy.typing import NDArray
+from onnx import numpy_helper
+from onnxruntime.quantization import quantize_dynamic
+from safetensors.numpy import save
+from torch import Tensor, nn
+
+from nlp.models.folder import VOCABULARY, WEIGHTS, Floats, ModelFolder, write_folder
+from nlp.text.vocabulary import Vocabulary
+
+_ONNX_GATES = [0, 3, 1, 2]  # torch orders an LSTM's gates i f g o, ONNX i o f g
+_TORCH_GATES = [0, 2, 3, 1]
+
+
+@dataclass(frozen=True, slots=True)
+class Graph:
+    """A method to serve, with an example of each input and the names of its free axes."""
+
+    method: Callable[..., Any]
+    inputs: Mapping[str, tuple[Tensor, str]]  # axes as "BT.": a letter is free, a dot is fixed
+
+
+class _Entry(nn.Module):
+    def __init__(self, network: nn.Module, method: Callable[..., Any]) -> None:
+        super().__init__()
+        self.network, self.method = network, method
+
+    def forward(self, *inputs: Tensor) -> Any:
+        return self.method(*inputs)
+
+
+def export(
+    network: nn.Module,
+    graphs: Mapping[str, Graph],
+    vocabulary: Vocabulary,
+    kind: str,
+    settings: Mapping[str, Any],
+    path: Path,
+) -> None:
+    network.eval()
+    table = network.get_parameter("embedding.weight").detach().numpy()
+    scale = np.abs(table).max(axis=1, keepdims=True).clip(1e-8) / 127
+    weights = {"embedding": np.round(table / scale).astype(np.int8), "embedding_scale": scale}
+    matrices = dict(_matrices(network))
+    weights |= {
+        name: value.detach().numpy() for name, value in network.named_parameters() if value.ndim < 2
+    }
+    files = {VOCABULARY: "\n".join(vocabulary.tokens).encode()}
+    used = {}
+    for name, graph in graphs.items():
+        model = _quantized(_traced(network, graph), matrices)
+        taken = _take_weights(model, tuple(matrices))
+        weights |= taken
+        used[name] = list(taken)
+        files[f"{name}.onnx"] = model.SerializeToString()
+    write_folder(path, kind, settings, files | {WEIGHTS: save(weights)}, used)
+
+
+def restore(network: nn.Module, folder: ModelFolder) -> None:
+    """Load a folder's weights into a network of the same shape, for more training."""
+    weights, state = folder.weights, {}
+    for name, parameter in network.named_parameters():
+        if name == "embedding.weight":
+            value = folder.embed(np.arange(len(folder.vocabulary)))
+        elif parameter.ndim < 2:
+            value = weights[name]
+        else:
+            stem = name if f"{name}_scale" in weights else f"{name}_Transposed"
+            steps = weights[f"{stem}_quantized"].reshape(parameter.shape[::-1]).astype(np.float32)
+            value = (steps * weights[f"{stem}_scale"].ravel()).T
+            if name.endswith("_l0"):
+                value = _reorder(value, _TORCH_GATES)
+        state[name] = torch.tensor(value)
+    network.load_state_dict(state)
+
+
+def _reorder(gates: Floats, order: list[int]) -> Floats:
+    return gates.reshape(4, -1, gates.shape[1])[order].reshape(gates.shape)
+
+
+def _matrices(network: nn.Module) -> Iterator[tuple[str, Floats]]:
+    """Each weight matrix as the exporter lays it out."""
+    for name, parameter in network.named_parameters():
+        if parameter.ndim == 2 and name != "embedding.weight":
+            value = parameter.detach().numpy()
+            yield name, _reorder(value, _ONNX_GATES)[None] if name.endswith("_l0") else value.T
+
+
+def _traced(network: nn.Module, graph: Graph) -> onnx.ModelProto:
+    buffer = io.BytesIO()
+    with warnings.catch_warnings(action="ignore"):
+        # The tracing exporter keeps an LSTM as one operator, which has a fast int8 kernel.
+        torch.onnx.export(
+            _Entry(network, graph.method).eval(),
+            tuple(example for example, _ in graph.inputs.values()),
+            buffer,  # type: ignore[arg-type]
+            input_names=list(graph.inputs),
+            dynamic_axes={
+                name: {axis: letter for axis, letter in enumerate(axes) if letter != "."}
+                for name, (_, axes) in graph.inputs.items()
+            },
+            opset_version=17,
+            dynamo=False,
+        )
+    return onnx.load_from_string(buffer.getvalue())
+
+
+def _quantized(model: onnx.ModelProto, matrices: Mapping[str, Floats]) -> onnx.ModelProto:
+    names = {}
+    for tensor in model.graph.initializer:
+        value = numpy_helper.to_array(tensor)
+        for name, matrix in matrices.items():
+            if np.array_equal(value, matrix) or np.array_equal(value.T, matrix):
+                names[tensor.name] = name
+        tensor.name = names.get(tensor.name, tensor.name)
+    for node in model.graph.node:
+        node.input[:] = [names.get(name, name) for name in node.input]
+    logging.disable(logging.WARNING)  # the quantiser advises a step that only static modes need
+    try:
+        with tempfile.TemporaryDirectory() as scratch:
+            path = Path(scratch, "graph.onnx")
+            # Seven-bit weights cannot overflow on processors without VNNI.
+            quantize_dynamic(model, path, ["MatMul", "LSTM"], per_channel=True, reduce_range=True)
+            return onnx.load(path)
+    finally:
+        logging.disable(logging.NOTSET)
+
+
+def _take_weights(model: onnx.ModelProto, names: tuple[str, ...]) -> dict[str, NDArray[Any]]:
+    taken = {}
+    for tensor in model.graph.initializer:
+        if tensor.name.startswith(names):
+            taken[tensor.name] = numpy_helper.to_array(tensor)
+            outside = onnx.TensorProto(
+                name=tensor.name, dims=tensor.dims, data_type=tensor.data_type
+            )
+            outside.data_location = onnx.TensorProto.EXTERNAL
+            outside.external_data.add(key="location", value=WEIGHTS)
+            tensor.CopyFrom(outside)
+    return taken

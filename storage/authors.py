@@ -1,0 +1,36 @@
+"""Words keep their authors: every row that holds someone's words says whose they are."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from sqlalchemy import Row, Table, insert, select
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from storage.errors import ErasedMeanwhile
+from storage.tables import turn_authors, turns
+
+Author = tuple[int, int]  # a person, and the chat in which they consented
+
+# Stands for everyone whom a tuned model saw, since its replies may quote any of them.
+TUNED: Author = (0, 0)
+
+
+async def authors_of(connection: AsyncConnection, table: Table, row: int) -> set[Author]:
+    found = await connection.execute(select(table.c.person, table.c.chat).where(table.c.row == row))
+    return {(person, chat) for person, chat in found}
+
+
+async def turn_with_authors(connection: AsyncConnection, id_: int) -> tuple[Row[Any], set[Author]]:
+    turn = (await connection.execute(select(turns).where(turns.c.id == id_))).first()
+    if turn is None:
+        raise ErasedMeanwhile
+    if turn.source is None:
+        return turn, {(turn.person, turn.chat)}
+    return turn, await authors_of(connection, turn_authors, id_)
+
+
+async def credit(
+    connection: AsyncConnection, table: Table, row: int, authors: Iterable[Author]
+) -> None:
+    if rows := [{"row": row, "person": person, "chat": chat} for person, chat in authors]:
+        await connection.execute(insert(table), rows)

@@ -1,0 +1,1 @@
+"""Alembic scripts. A new one also raises SCHEMA in storage.database."""

@@ -1,0 +1,208 @@
+"""Prompts and replies learned from people."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import ColumnElement, Row, bindparam, delete, exists, func, select
+from sqlalchemy.dialects.sqlite import insert
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from storage.authors import Author, credit, turn_with_authors
+from storage.database import Database, bump_revision
+from storage.releases import retire_models, sweep_models
+from storage.tables import (
+    blocked,
+    dropped,
+    members,
+    pair_authors,
+    pairs,
+    rejections,
+    release_pairs,
+)
+from storage.values import Kind, Level, Pair
+
+_BLOCKED = exists().where(
+    pair_authors.c.row == pairs.c.id, pair_authors.c.person == blocked.c.person
+)
+_DROPPED = exists().where(
+    dropped.c.prompt_key == pairs.c.prompt_key, dropped.c.reply_key == pairs.c.reply_key
+)
+_REJECTED = exists().where(
+    *(rejections.c[n] == pairs.c[n] for n in ("chat", "prompt_key", "reply_key"))
+)
+_REJECTIONS = select(rejections.c.reply_key).where(
+    rejections.c.chat == bindparam("chat"), rejections.c.prompt_key == bindparam("prompt_key")
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Side:
+    """One half of a pair."""
+
+    text: str
+    level: int
+    speaker: int | None  # None for the bot
+    authors: set[Author]
+
+
+class Pairs:
+    def __init__(self, database: Database, gist: Callable[[str], str]) -> None:
+        """gist gives the form in which two spellings of a sentence count as the same."""
+        self._database, self._gist = database, gist
+
+    async def learn(self, chat: str, kind: Kind, prompt: int, reply: int) -> Pair | None:
+        """Pair two logged turns. None if someone whose words are in them has not consented."""
+        async with self._database.transaction() as connection:
+            sides = await self._logged(connection, prompt), await self._logged(connection, reply)
+            needed = Level.SHARE if kind is Kind.ANSWER else Level.HERE
+            if min(side.level for side in sides) < needed:
+                return None
+            return await self.add(connection, self._database.chat(chat), kind, *sides)
+
+    async def teach(self, chat: str, teacher: str, prompt: str | int, reply: str) -> Pair | None:
+        """Replace the chat's answers to a prompt: the teacher's own text, or a logged turn.
+
+        None if the prompt holds words that are not the teacher's to give.
+        """
+        place, person = self._database.chat(chat), self._database.person(teacher)
+        async with self._database.transaction() as connection:
+            consent = select(members.c.level).filter_by(person=person, chat=place)
+            level = max(await connection.scalar(consent) or 0, Level.HERE)
+            answer = Side(reply, level, person, {(person, place)})
+            if isinstance(prompt, str):
+                question = Side(prompt, level, person, answer.authors)
+            else:
+                question = await self._logged(connection, prompt)
+                if question.speaker == person and question.level == Level.OFF:
+                    question = Side(question.text, Level.HERE, person, question.authors)
+            if question.level < Level.HERE:
+                return None
+            same = {"chat": place, "prompt_key": self._key(question.text)}
+            await connection.execute(delete(pairs).filter_by(**same))
+            await connection.execute(
+                delete(rejections).filter_by(**same, reply_key=self._key(reply))
+            )
+            return await self.add(connection, place, Kind.TAUGHT, question, answer)
+
+    async def add(
+        self,
+        connection: AsyncConnection,
+        chat: int,
+        kind: Kind,
+        prompt: Side,
+        reply: Side,
+        source: int | None = None,
+    ) -> Pair | None:
+        """The pair as stored, or None if one of its authors is blocked or it was dropped."""
+        keys = {"prompt_key": self._key(prompt.text), "reply_key": self._key(reply.text)}
+        level, authors = min(prompt.level, reply.level), prompt.authors | reply.authors
+        barred = exists().where(blocked.c.person.in_([person for person, _ in authors]))
+        if await connection.scalar(select(barred | select(dropped).filter_by(**keys).exists())):
+            return None
+        # An answer to the bot is not recalled in its chat, so it cannot stand in for one that is.
+        twin = select(pairs).filter_by(chat=chat, **keys).where(pairs.c.level >= level)
+        twin = twin.where((pairs.c.kind != Kind.ANSWER) | (kind is Kind.ANSWER))
+        if not (row := (await connection.execute(twin)).first()):
+            statement = insert(pairs).values(
+                chat=chat,
+                kind=kind,
+                level=level,
+                at=time.time(),
+                by=prompt.speaker if reply.speaker is None else reply.speaker,
+                prompt_by=prompt.speaker,
+                reply_by=reply.speaker,
+                prompt=self._database.cipher.seal(prompt.text),
+                reply=self._database.cipher.seal(reply.text),
+                source=source,
+                **keys,
+            )
+            row = (await connection.execute(statement.returning(pairs))).one()
+            await credit(connection, pair_authors, row.id, authors)
+        return self._pair(row)
+
+    async def of_chat(self, chat: str) -> list[Pair]:
+        """What the bot may recall in this chat without a retrain."""
+        here = pairs.c.chat == self._database.chat(chat)
+        return await self._where(here, pairs.c.kind != Kind.ANSWER, ~_BLOCKED)
+
+    async def taught(self, chat: str) -> list[Pair]:
+        return await self._where(
+            pairs.c.chat == self._database.chat(chat), pairs.c.kind == Kind.TAUGHT
+        )
+
+    async def of_release(self, release: int) -> list[Pair]:
+        members_ = select(release_pairs.c.pair).where(release_pairs.c.release == release)
+        return await self._where(pairs.c.id.in_(members_), ~_BLOCKED)
+
+    async def shared(self) -> list[Pair]:
+        return await self._where(pairs.c.level == Level.SHARE, ~_BLOCKED, ~_REJECTED)
+
+    async def withheld(self) -> dict[str, int]:
+        """How many pairs shared() leaves out, by reason."""
+        shared = pairs.c.level == Level.SHARE
+        reasons = {
+            "for their own chat only": ~shared,
+            "from a blocked person": shared & _BLOCKED,
+            "marked bad": shared & ~_BLOCKED & _REJECTED,
+        }
+        query = select(*(func.count().filter(test) for test in reasons.values())).select_from(pairs)
+        async with self._database.connect() as connection:
+            return dict(zip(reasons, (await connection.execute(query)).one(), strict=True))
+
+    async def unteach(self, chat: str, ids: Sequence[int]) -> int:
+        async with self._database.transaction() as connection:
+            here = pairs.c.chat == self._database.chat(chat)
+            return await self.remove(connection, here & pairs.c.id.in_(ids))
+
+    async def drop(self, id_: int) -> bool:
+        """Remove a pair and its twins in other chats, and never learn it again."""
+        async with self._database.transaction() as connection:
+            keys = select(pairs.c.prompt_key, pairs.c.reply_key).where(pairs.c.id == id_)
+            await connection.execute(insert(dropped).from_select(dropped.c.keys(), keys))
+            return await self.remove(connection, _DROPPED) > 0
+
+    async def remove(self, connection: AsyncConnection, which: ColumnElement[bool]) -> int:
+        """Delete pairs, and retire the tuned models that could still say them."""
+        doomed = select(pairs.c.id).where(which)
+        saw_them = select(release_pairs.c.release).where(release_pairs.c.pair.in_(doomed))
+        if await retire_models(connection, saw_them):
+            await sweep_models(connection, self._database.home)
+        if removed := (await connection.execute(delete(pairs).where(which))).rowcount:
+            await bump_revision(connection)
+        return removed
+
+    async def reject(self, chat: str, person: str, prompt: str, reply: str) -> None:
+        statement = insert(rejections).values(
+            chat=self._database.chat(chat),
+            person=self._database.person(person),
+            prompt_key=self._key(prompt),
+            reply_key=self._key(reply),
+        )
+        async with self._database.connect() as connection:
+            await connection.execute(statement.on_conflict_do_nothing())
+
+    async def rejected(self, chat: str, prompt: str) -> Callable[[str], bool]:
+        """A test for replies that were marked bad for this prompt in this chat."""
+        values = {"chat": self._database.chat(chat), "prompt_key": self._key(prompt)}
+        async with self._database.connect() as connection:
+            keys = set(await connection.scalars(_REJECTIONS, values))
+        return lambda reply: bool(keys) and self._key(reply) in keys
+
+    def _key(self, text: str) -> int:
+        return self._database.cipher.keyed("text", self._gist(text))
+
+    async def _logged(self, connection: AsyncConnection, id_: int) -> Side:
+        turn, authors = await turn_with_authors(connection, id_)
+        text = self._database.cipher.unseal(turn.sealed)
+        return Side(text, turn.level, None if turn.source else turn.person, authors)
+
+    async def _where(self, *tests: ColumnElement[bool]) -> list[Pair]:
+        async with self._database.connect() as connection:
+            rows = await connection.execute(select(pairs).where(*tests).order_by(pairs.c.id))
+        return [self._pair(row) for row in rows]
+
+    def _pair(self, row: Row[Any]) -> Pair:
+        prompt, reply = map(self._database.cipher.unseal, (row.prompt, row.reply))
+        return Pair(row.id, prompt, reply, Kind(row.kind), Level(row.level), row.by)

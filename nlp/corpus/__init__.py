@@ -1,0 +1,1 @@
+"""The admin's corpus: reading files of dialogs, and keeping them."""

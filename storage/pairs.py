@@ -79,10 +79,10 @@ class Pairs:
                     question = Side(question.text, Level.HERE, person, question.authors)
             if question.level < Level.HERE:
                 return None
-            same = {"chat": place, "prompt_key": self._key(question.text)}
+            same = {"chat": place, "prompt_key": self.key(question.text)}
             await connection.execute(delete(pairs).filter_by(**same))
             await connection.execute(
-                delete(rejections).filter_by(**same, reply_key=self._key(reply))
+                delete(rejections).filter_by(**same, reply_key=self.key(reply))
             )
             return await self.add(connection, place, Kind.TAUGHT, question, answer)
 
@@ -96,7 +96,7 @@ class Pairs:
         source: int | None = None,
     ) -> Pair | None:
         """The pair as stored, or None if one of its authors is blocked or it was dropped."""
-        keys = {"prompt_key": self._key(prompt.text), "reply_key": self._key(reply.text)}
+        keys = {"prompt_key": self.key(prompt.text), "reply_key": self.key(reply.text)}
         level, authors = min(prompt.level, reply.level), prompt.authors | reply.authors
         barred = exists().where(blocked.c.person.in_([person for person, _ in authors]))
         if await connection.scalar(select(barred | select(dropped).filter_by(**keys).exists())):
@@ -177,20 +177,20 @@ class Pairs:
         statement = insert(rejections).values(
             chat=self._database.chat(chat),
             person=self._database.person(person),
-            prompt_key=self._key(prompt),
-            reply_key=self._key(reply),
+            prompt_key=self.key(prompt),
+            reply_key=self.key(reply),
         )
         async with self._database.connect() as connection:
             await connection.execute(statement.on_conflict_do_nothing())
 
     async def rejected(self, chat: str, prompt: str) -> Callable[[str], bool]:
         """A test for replies that were marked bad for this prompt in this chat."""
-        values = {"chat": self._database.chat(chat), "prompt_key": self._key(prompt)}
+        values = {"chat": self._database.chat(chat), "prompt_key": self.key(prompt)}
         async with self._database.connect() as connection:
             keys = set(await connection.scalars(_REJECTIONS, values))
-        return lambda reply: bool(keys) and self._key(reply) in keys
+        return lambda reply: bool(keys) and self.key(reply) in keys
 
-    def _key(self, text: str) -> int:
+    def key(self, text: str) -> int:
         return self._database.cipher.keyed("text", self._gist(text))
 
     async def _logged(self, connection: AsyncConnection, id_: int) -> Side:

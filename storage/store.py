@@ -6,6 +6,8 @@ from pathlib import Path
 
 from storage.database import Database
 from storage.erasure import Eraser
+from storage.inbox import Inbox
+from storage.imports import Imports
 from storage.log import Log
 from storage.pairs import Pairs
 from storage.people import People
@@ -18,8 +20,10 @@ class Store:
         self.database = database
         self.eraser = Eraser(database)
         self.people = People(database, self.eraser)
+        self.inbox = Inbox(database)
         self.log = Log(database)
         self.pairs = Pairs(database, gist)
+        self.imports = Imports(database, self.pairs)
         self.releases = Releases(database)
 
 

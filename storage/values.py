@@ -79,3 +79,23 @@ class Release:
     at: float
     base: str  # fingerprint of the model that was tuned
     model: str | None  # folder under TUNED_MODELS; None once an erasure has retired it
+
+
+@dataclass(frozen=True, slots=True)
+class ImportedPair:
+    """An exchange from a chat export. Its chat and people are named as live chat names them."""
+
+    chat: str
+    prompt: str
+    reply: str
+    prompt_by: str
+    reply_by: str
+    at: float
+    level: Level = Level.HERE
+
+
+@dataclass(frozen=True, slots=True)
+class Import:
+    origin: str  # the path that the export was read from
+    pairs: int
+    shared: int

@@ -2,6 +2,7 @@
 
 import typer
 
+from bot.cli import corpus
 from nlp.console import run_command
 
 app = typer.Typer(
@@ -10,6 +11,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.add_typer(corpus.app, name="corpus")
 
 
 def main() -> None:

@@ -12,6 +12,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from hashlib import blake2b
+from itertools import islice
 from os import utime
 from pathlib import Path
 
@@ -84,7 +85,7 @@ class _Known(Exception):
     """Leaves the staging block without publishing it."""
 
 
-def add(home: Path, origin: Path, dialogs: Iterable[list[str]]) -> tuple[Source, bool]:
+def add(home: Path, origin: Path, dialogs: Iterable[Iterable[str]]) -> tuple[Source, bool]:
     """Store the dialogs in place of what came from origin before, or nothing if they raise.
 
     Returns the source that holds them, and whether it is new.
@@ -94,15 +95,12 @@ def add(home: Path, origin: Path, dialogs: Iterable[list[str]]) -> tuple[Source,
         old = next((source for source in known if source.origin == str(origin)), None)
         number = int(known[-1].folder.name) + 1 if known else 1
         folder = old.folder if old else corpus / str(number)
-        name = old.name if old else origin.name
-        if not old and any(source.name == name for source in known):
-            name = f"{name}#{number}"
         try:
             with staged_folder(folder) as stage:
                 fingerprint, pairs = _write(stage / "dialogs.jsonl.gz", dialogs)
                 if twin := next((s for s in known if s.fingerprint == fingerprint), None):
                     raise _Known
-                about = {"format": FORMAT_VERSION, "name": name, "origin": str(origin)}
+                about = {"format": FORMAT_VERSION, "name": origin.name, "origin": str(origin)}
                 about |= {"pairs": pairs, "fingerprint": fingerprint}
                 (stage / "source.json").write_text(json.dumps(about, indent=1), "utf-8")
         except _Known:
@@ -110,20 +108,22 @@ def add(home: Path, origin: Path, dialogs: Iterable[list[str]]) -> tuple[Source,
             if old and old != twin:
                 remove_folder(old.folder)
             return twin, False
-        return Source(name, folder, fingerprint, pairs, str(origin)), True
+        return Source(origin.name, folder, fingerprint, pairs, str(origin)), True
 
 
-def _write(path: Path, dialogs: Iterable[list[str]]) -> tuple[str, int]:
+def _write(path: Path, dialogs: Iterable[Iterable[str]]) -> tuple[str, int]:
     digest, pairs = blake2b(digest_size=16), 0
     encode = json.JSONEncoder(ensure_ascii=False).encode
     with gzip.open(path, "wb", compresslevel=1) as file:
-        for turns in dialogs:
-            pairs += len(turns) - 1
-            # Pieces overlap by one turn, so that no pair is lost at a cut.
-            for start in range(0, len(turns) - 1, TURNS_A_LINE - 1):
-                line = f"{encode(turns[start : start + TURNS_A_LINE])}\n".encode()
+        for turns in map(iter, dialogs):
+            piece = list(islice(turns, TURNS_A_LINE))
+            while len(piece) > 1:
+                line = f"{encode(piece)}\n".encode()
                 digest.update(line)
                 file.write(line)
+                pairs += len(piece) - 1
+                # Pieces overlap by one turn, so that no pair is lost at a cut.
+                piece = [piece[-1], *islice(turns, TURNS_A_LINE - 1)]
     return digest.hexdigest(), pairs
 
 

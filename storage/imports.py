@@ -1,0 +1,154 @@
+"""Chat exports that the admin added: personal pairs, listed and removed by their origin."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import islice
+from typing import Any
+
+from sqlalchemy import delete, func, select, union
+from sqlalchemy.dialects.sqlite import insert
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from storage.database import Database, bump_revision
+from storage.ledger import read_ledger
+from storage.pairs import Pairs
+from storage.settings import LEDGER
+from storage.tables import blocked, dropped, imports, members, pair_authors, pairs
+from storage.values import Import, ImportedPair, Kind, Level
+
+Row = dict[str, Any]
+_WORDS = ("chat", "prompt_key", "reply_key")
+_IDENTITY = (*_WORDS, "level", "prompt_by", "reply_by")
+_BATCH = 5000
+
+
+@dataclass(slots=True)
+class Changes:
+    held: list[ImportedPair] = field(default_factory=list)
+    added: int = 0
+    removed: int = 0
+    left_out: Counter[str] = field(default_factory=Counter)
+
+
+class Imports:
+    def __init__(self, database: Database, pairs_: Pairs) -> None:
+        self._database, self._pairs = database, pairs_
+
+    async def replace(self, origin: str, found: Sequence[ImportedPair]) -> Changes:
+        """Make these the origin's pairs, all or nothing. Rows that it has already stay."""
+        source, changes = self._source(origin), Changes()
+        rows = self._rows(source, found)  # the slow part, done before the write lock is taken
+        async with self._database.transaction() as connection:
+            refusal = await self._refusals(connection)
+            stored = {}
+            known: dict[tuple[int, ...], int] = {}
+            columns = (pairs.c[name] for name in ("id", "source", *_IDENTITY))
+            query = select(*columns).where(pairs.c.kind != Kind.ANSWER)
+            for id_, its_source, *identity in await connection.execute(query):
+                if its_source == source:
+                    stored[tuple(identity)] = id_
+                else:
+                    words, level = tuple(identity[:3]), identity[3]
+                    known[words] = max(level, known.get(words, level))
+            new = []
+            for pair, row in zip(found, rows, strict=True):
+                words = tuple(row[name] for name in _WORDS)
+                is_known = known.get(words, Level.OFF) >= pair.level
+                if reason := refusal(row) or ("pairs already known" if is_known else ""):
+                    changes.left_out[reason] += 1
+                    continue
+                known[words] = pair.level
+                changes.held.append(pair)
+                if stored.pop(tuple(row[name] for name in _IDENTITY), None) is None:
+                    new.append(row)
+            stale = iter(stored.values())
+            while batch := list(islice(stale, _BATCH)):
+                changes.removed += await self._pairs.remove(connection, pairs.c.id.in_(batch))
+            if new:
+                await _insert(connection, new)
+                name = self._database.cipher.seal(origin)
+                await connection.execute(
+                    insert(imports).values(source=source, name=name).on_conflict_do_nothing()
+                )
+            changes.added = len(new)
+        return changes
+
+    async def all(self) -> list[Import]:
+        shared = func.count().filter(pairs.c.level == Level.SHARE)
+        query = (
+            select(imports.c.name, func.count(), shared)
+            .join(pairs, pairs.c.source == imports.c.source)
+            .group_by(imports.c.source)
+            .order_by(func.min(pairs.c.id))
+        )
+        async with self._database.connect() as connection:
+            rows = await connection.execute(query)
+        return [Import(self._database.cipher.unseal(name), *counts) for name, *counts in rows]
+
+    async def remove(self, origin: str) -> int:
+        source = self._source(origin)
+        async with self._database.transaction() as connection:
+            await connection.execute(delete(imports).filter_by(source=source))
+            return await self._pairs.remove(connection, pairs.c.source == source)
+
+    def _source(self, origin: str) -> int:
+        return self._database.cipher.keyed("import", origin)
+
+    def _rows(self, source: int, found: Sequence[ImportedPair]) -> list[Row]:
+        database, now = self._database, time.time()
+        chat, person, key = map(cache, (database.chat, database.person, self._pairs.key))
+        return [
+            {
+                "chat": chat(pair.chat),
+                "kind": Kind.IMPORTED,
+                "level": pair.level,
+                # When it was said, so that an erasure still waiting for the lock covers it.
+                "at": min(pair.at, now),
+                "by": person(pair.reply_by),
+                "prompt_by": person(pair.prompt_by),
+                "reply_by": person(pair.reply_by),
+                "prompt": database.cipher.seal(pair.prompt),
+                "reply": database.cipher.seal(pair.reply),
+                "prompt_key": key(pair.prompt),
+                "reply_key": key(pair.reply),
+                "source": source,
+            }
+            for pair in found
+        ]
+
+    async def _refusals(self, connection: AsyncConnection) -> Callable[[Row], str]:
+        """A test that says why a row may not be stored. People's own choices beat the admin's."""
+        barred = set(await connection.scalars(select(blocked.c.person)))
+        gone = {tuple(row) for row in await connection.execute(select(dropped))}
+        chose_here = select(members.c.person, members.c.chat).filter_by(level=Level.HERE)
+        allowed: dict[tuple[int, int | None], int] = {
+            (row.person, row.chat): Level.HERE for row in await connection.execute(chose_here)
+        }
+        for entry in read_ledger(self._database.home / LEDGER):
+            who = entry.person, entry.chat
+            allowed[who] = min(entry.kept, allowed.get(who, entry.kept))
+
+        def refusal(row: Row) -> str:
+            for person in row["prompt_by"], row["reply_by"]:
+                if (person, None) in allowed:
+                    return "pairs with someone who asked to be forgotten"
+                if allowed.get((person, row["chat"]), Level.SHARE) < row["level"]:
+                    return "pairs with someone who chose a lower level with /learn"
+                if person in barred:
+                    return "pairs with someone who is blocked"
+            return "pairs dropped before" if (row["prompt_key"], row["reply_key"]) in gone else ""
+
+        return refusal
+
+
+async def _insert(connection: AsyncConnection, rows: list[Row]) -> None:
+    is_new = pairs.c.id > (await connection.scalar(select(func.max(pairs.c.id))) or 0)
+    for start in range(0, len(rows), _BATCH):
+        await connection.execute(insert(pairs), rows[start : start + _BATCH])
+    sides = (pairs.c.prompt_by, pairs.c.reply_by)
+    authors = union(*(select(pairs.c.id, side, pairs.c.chat).where(is_new) for side in sides))
+    await connection.execute(insert(pair_authors).from_select(pair_authors.c.keys(), authors))
+    await bump_revision(connection)

@@ -1,0 +1,1 @@
+"""Choosing a reply, and the checks that every reply passes."""

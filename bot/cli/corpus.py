@@ -31,9 +31,9 @@ def add(
     ] = False,
 ) -> None:
     """Add dialogs: text, spreadsheets, JSON, YAML, subtitles or a Telegram export."""
+    from bot.settings import Settings
     from nlp.corpus.adding import add_export, add_files
     from nlp.corpus.origin import Origin
-    from nlp.settings import Settings
 
     settings = Settings.load()
     if speaker and all_speakers:
@@ -45,9 +45,11 @@ def add(
             "--speaker, --all-speakers and --share are for Telegram exports, and this is not one. "
             "Other files are used in every chat: if that is right, leave these options out."
         )
+    token = settings.telegram.token
+    bot_id = token.get_secret_value().partition(":")[0] if token else ""
     for origin, export in zip(origins, exports, strict=True):
         if export:
-            add_export(settings, export, speaker or [], all_speakers, share)
+            add_export(settings, export, speaker or [], all_speakers, share, bot_id)
         else:
             add_files(settings, origin)
 

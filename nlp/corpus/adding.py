@@ -43,10 +43,10 @@ def add_files(settings: Settings, origin: Origin) -> None:
 
 
 def add_export(
-    settings: Settings, file: InputFile, names: list[str], everyone: bool, share: bool
+    settings: Settings, file: InputFile, names: list[str], everyone: bool, share: bool, bot_id: str
 ) -> None:
     with Console(stderr=True).status("Reading"):
-        export = Export(file, settings)
+        export = Export(file, settings, bot_id)
     if not (names or everyone):
         tell(f"{'messages':>8}  {'user id':<12}  name")
         for (person, name), count in export.speakers.most_common():

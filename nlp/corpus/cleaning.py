@@ -1,6 +1,7 @@
 """From the turns that a reader finds to dialogs worth keeping."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, groupby, islice
@@ -10,7 +11,7 @@ from nlp.text.segment import HAN
 END = ""  # what a reader gives between two dialogs
 MAX_TURN = 4096  # the longest message that Telegram sends
 _UNSEEN = re.compile(
-    "[\0-\x08\x0b-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]"
+    "\x1b\\[[0-9;]*m|[\0-\x08\x0b-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]"
 )
 _WIDE = f"{HAN}\u3000-\u303f\uff00-\uffef“”…"
 _HAN = re.compile(f"[{HAN}]")
@@ -23,7 +24,7 @@ _SEGMENTERS_SPACE = re.compile(f"(?<=[{_WIDE}]) +| +(?=[{_WIDE}.,!?:;~])")
 def clean(text: str) -> str:
     if not text.isprintable():
         text = _UNSEEN.sub("", text).replace("\xa0", " ")
-    return text.strip()
+    return unicodedata.normalize("NFC", text.strip())
 
 
 def one_line(text: str) -> str:

@@ -67,9 +67,12 @@ class InputFile:
         if self._encoding:
             return self._encoding
         with self.binary() as stream:
-            # Plain ASCII says nothing about the encoding of what follows it.
+            # Plain ASCII says nothing about the encoding, and would drown the lines that do.
             blocks = iter(partial(stream.read, _BLOCK), b"")
             sample = next((b for b in blocks if not b.isascii() or b"\0" in b), b"")
+            sample += stream.read(_BLOCK)
+        if b"\0" not in sample:
+            sample = b"\n".join(line for line in sample.splitlines() if not line.isascii())
         found = chardet.detect(
             sample, include_encodings=_ENCODINGS, no_match_encoding="utf-8", compat_names=False
         )
@@ -79,13 +82,17 @@ class InputFile:
 
     def chunks(self) -> Generator[tuple[int, str]]:
         """Numbered lines with their ends. One over MAX_LINE comes in parts."""
-        number = 1
+        number, fenced = 1, False
         with self.binary() as stream:
             try:
                 with io.TextIOWrapper(stream, self.encoding) as text:
                     for chunk in iter(partial(text.readline, MAX_LINE + 1), ""):
                         # Files that were joined together have a byte order mark at each seam.
-                        yield number, chunk.lstrip("\ufeff")
+                        line = chunk.lstrip("\ufeff")
+                        if fenced or number == 1:  # as copied from a chat or a README
+                            is_fence = line.startswith("```")
+                            fenced, line = fenced or is_fence, "\n" if is_fence else line
+                        yield number, line
                         number += chunk[-1] == "\n"
             except LookupError:
                 raise NlpError(f"{self.encoding} is not an encoding. Try gbk or utf-8.") from None

@@ -50,7 +50,7 @@ class Origin:
     def dialogs(self) -> Iterator[Iterable[str]]:
         dialogs = chain.from_iterable(self._by_file())
         if (first := next(dialogs, None)) is None:
-            raise no_pairs(self.path, self.left_out, "See docs/corpora.md for what a file may hold")
+            raise no_pairs(self.path, self.left_out, "A pair needs two turns, one after the other")
         yield first
         yield from dialogs
 

@@ -17,12 +17,11 @@ from storage.values import ImportedPair, Level
 
 
 class Export:
-    def __init__(self, file: InputFile, settings: Settings) -> None:
+    def __init__(self, file: InputFile, settings: Settings, bot_id: str) -> None:
+        """bot_id is this bot's own user id, since an export does not mark bots."""
         self._file, self._chats = file, read_chats(file)
         self._blocklist = Blocklist(settings.replies.blocked_words)
-        # An export does not mark bots, but a token starts with its bot's id.
-        token = settings.telegram.get("token") if isinstance(settings.telegram, dict) else ""
-        self._own_bot = f"telegram:{str(token).partition(':')[0]}"
+        self._own_bot = f"telegram:{bot_id}"
         self.speakers = _speakers(self._chats)
 
     def people_named(self, names: Collection[str]) -> set[str]:

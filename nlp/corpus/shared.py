@@ -51,8 +51,9 @@ def remove_source(settings: Settings, name: str) -> str:
     files = {source.origin: source for source in sources.sources(settings.home)}
     origins = [*files, *(export.origin for export in imports(settings))]
     found = [origin for origin in origins if Path(origin).name == name]
-    if len(found) != 1 and (path := str(Path(name).resolve())) in origins:
-        found = [path]
+    if len(found) != 1:
+        paths = {str(Path(name, inside).resolve()) for inside in ("", "result.json")}
+        found = [origin for origin in origins if origin in paths] or found
     if not found:
         raise NlpError(f"No source is called {name}. See their names with myna corpus list.")
     if len(found) > 1:

@@ -2,10 +2,14 @@
 
 import csv
 import io
+import re
 import zipfile
+import zlib
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
+from functools import reduce
 from itertools import chain, dropwhile, islice
+from math import isnan
 
 from nlp.corpus.columns import Columns
 from nlp.corpus.input_file import MAX_LINE, InputFile
@@ -14,6 +18,8 @@ Row = tuple[int, list[str]]  # the line it starts on, and its cells
 WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
 _DELIMITERS = "\t;,|｜"  # of two that fit as well, the one that is rarer in prose wins
 _HEADER_WITHIN = 20
+MAX_CELLS = 20_000_000
+_FAR_CORNER = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')
 
 
 def two_columns(file: InputFile, columns: Columns) -> Iterator[tuple[int, str, str, bool]]:
@@ -43,12 +49,16 @@ def two_columns(file: InputFile, columns: Columns) -> Iterator[tuple[int, str, s
             if any(cells[width:]) and (names or not "".join(cells[width:]).isdigit()):
                 raise file.error("has too many cells. Put quotes around text with commas", line)
             first, second = (cells[place] if place < len(cells) else "" for place in places)
-            if cells != names and (first or second):
+            is_rule = first.strip(":").startswith("---") and second.strip(":").startswith("---")
+            if cells != names and (first or second) and not is_rule:
                 yield line, first, second, bool(names)
 
 
-def has_header(file: InputFile, columns: Columns, delimiter: str) -> bool:
-    return _header(list(enumerate(_head(file, delimiter))), columns) is not None
+def header_width(file: InputFile, columns: Columns, delimiter: str) -> int:
+    """How many cells the header has when so divided, or 0 if there is none."""
+    rows = _head(file, delimiter)
+    header = _header(list(enumerate(rows)), columns)
+    return len(rows[header[0]]) if header else 0
 
 
 def _header(start: list[Row], columns: Columns) -> tuple[int, tuple[int, int]] | None:
@@ -81,7 +91,7 @@ def _delimited(file: InputFile, columns: Columns) -> Iterator[Row]:
         widths = Counter(len(cells) for cells in _head(file, delimiter) if len(cells) > 1)
         return max(widths.values(), default=0)
 
-    named = (d for d in _DELIMITERS + "，；" if has_header(file, columns, d))
+    named = (d for d in _DELIMITERS + "，；" if header_width(file, columns, d))
     delimiter = next(named, None) or max(_DELIMITERS, key=evenness)
     quoted = True
     if delimiter == "\t":
@@ -115,26 +125,36 @@ def _sheets(file: InputFile) -> list[Iterable[Row]]:
     sheets: list[Iterable[Row]] = []
     try:
         if zipfile.is_zipfile(content):
-            file.check_unpacked(sum(part.file_size for part in zipfile.ZipFile(content).filelist))
+            _check_size(file, zipfile.ZipFile(content))
         content.seek(0)
         book = CalamineWorkbook.from_filelike(content)
         for about in book.sheets_metadata:
             if about.visible != SheetVisibleEnum.Visible:
                 continue
-            sheet = book.get_sheet_by_name(about.name)
+            sheet = book.get_sheet_by_name(about.name, load_merged_cells=file.suffix != ".ods")
             rows = [list(map(cell_text, row)) for row in sheet.to_python(skip_empty_area=False)]
             # One answer merged down beside several questions belongs to each of them.
             for (top, left), (bottom, _) in sheet.merged_cell_ranges or []:
                 for row in rows[top + 1 : bottom + 1]:
                     row[left : left + 1] = rows[top][left : left + 1]
             sheets.append(enumerate(rows, 1))
-    except (CalamineError, zipfile.BadZipFile) as error:
+    except (CalamineError, zipfile.BadZipFile, zlib.error, ValueError, RuntimeError) as error:
         raise file.error(f"cannot be read as a workbook ({error}). Save it as CSV") from None
     return sheets
 
 
+def _check_size(file: InputFile, book: zipfile.ZipFile) -> None:
+    """A sheet is read as one full rectangle, so a far stray cell would take all memory."""
+    file.check_unpacked(sum(part.file_size for part in book.filelist))
+    for part in book.filelist:
+        if corner := _FAR_CORNER.search(book.open(part).read(4096)):
+            width = reduce(lambda total, letter: total * 26 + letter - 64, corner[1], 0)
+            if width * int(corner[2]) > MAX_CELLS:
+                raise file.error(f"has a sheet of over {MAX_CELLS:,} cells. Save it as CSV")
+
+
 def cell_text(value: object) -> str:
     """A workbook or a JSON writer may give 42 as 42.0."""
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
+    if isinstance(value, float):
+        value = None if isnan(value) else int(value) if value.is_integer() else value
     return "" if value is None else str(value).strip()

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from nlp.corpus.cleaning import clean, one_line
 from nlp.corpus.columns import Columns
-from nlp.corpus.formats import opens_as
+from nlp.corpus.formats import is_json
 from nlp.corpus.input_file import InputFile
-from nlp.corpus.tables import WORKBOOKS, cell_text, two_columns
+from nlp.corpus.tables import cell_text, two_columns
 from nlp.corpus.trees import json_pieces
+from nlp.text.normalize import normalize
 
 _COLUMNS = Columns(
     "text sentence review comment content tweet message texta reviewtext body utterance "
@@ -22,22 +23,27 @@ Row = tuple[int, str, str]  # a line, its text and its label
 
 
 def read_labelled(path: Path) -> list[tuple[str, str]]:
-    """Each text with its label. Labels that differ in case or spaces take their first spelling."""
+    """Each text with its label. Labels that differ in case or spaces take the usual spelling."""
     file = InputFile(path)
-    is_json = file.suffix not in WORKBOOKS and opens_as(file) == "json"
-    spellings: dict[str, str] = {}
     found = []
-    for line, text, label in _of_json(file) if is_json else _of_table(file):
+    for line, text, label in _of_json(file) if is_json(file) else _of_table(file):
         text, label = clean(text), one_line(label)
         if not (text and label):
             has = "a text but no label" if text else "a label but no text"
             raise file.error(f"has {has}. Fill it in, or delete the line", line)
         if label.removeprefix("-").removesuffix(".0").isdecimal():
             label = label.removesuffix(".0")
-        found.append((text, spellings.setdefault(label.casefold().replace(" ", ""), label)))
+        found.append((text, label))
     if not found:
         raise file.error(f"has no rows. Give it the columns {_COLUMNS}")
-    return found
+    counts = Counter(label for _, label in found)
+    by_use = sorted(counts, key=lambda label: (counts[label], label == _plain(label)))
+    usual = {_plain(label): label for label in by_use}
+    return [(text, usual[_plain(label)]) for text, label in found]
+
+
+def _plain(label: str) -> str:
+    return normalize(label).replace(" ", "").rstrip(".。")
 
 
 def _of_table(file: InputFile) -> list[Row]:

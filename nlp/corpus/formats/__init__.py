@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from nlp.corpus.columns import QUESTION_AND_ANSWER
 from nlp.corpus.formats import conv, json, lines, pairs, subtitles, table, turns, yaml
 from nlp.corpus.input_file import InputFile
-from nlp.corpus.tables import WORKBOOKS, has_header
+from nlp.corpus.tables import WORKBOOKS, header_width
 from nlp.corpus.trees import JSON_LINES
 
 READERS: dict[str, Callable[[InputFile], Iterator[str]]] = {
@@ -44,22 +44,27 @@ def format_of(file: InputFile, chosen: str | None) -> str:
     if file.suffix in WORKBOOKS:
         return "table"
     head = "".join(file.head)
-    by_content = opens_as(file)
-    if by_content == "json" and _EXPORT_KEYS.search(head):
+    if is_json(file) and _EXPORT_KEYS.search(head):
         return TELEGRAM
     if not chosen and _MARKUP.match(head):
         raise file.error("is a web page or XML. Export a Telegram chat as JSON, not HTML")
-    return chosen or BY_SUFFIX.get(file.suffix) or by_content or _plain_format(file)
+    return chosen or BY_SUFFIX.get(file.suffix) or _opens_as(file) or _plain_format(file)
 
 
-def opens_as(file: InputFile) -> str | None:
+def is_json(file: InputFile) -> bool:
+    by_name = BY_SUFFIX.get(file.suffix)
+    return by_name == "json" or (file.suffix not in WORKBOOKS and _opens_as(file) == "json")
+
+
+def _opens_as(file: InputFile) -> str | None:
     head = "".join(file.head)
     return next((name for name, opening in _BY_OPENING.items() if opening.match(head)), None)
 
 
 def _plain_format(file: InputFile) -> str:
     head = [line.strip() for line in file.head if not line.startswith("#")]
-    if any(has_header(file, QUESTION_AND_ANSWER, delimiter) for delimiter in "\t,;"):
+    widths = {mark: header_width(file, QUESTION_AND_ANSWER, mark) for mark in "\t,;|"}
+    if widths.pop("|") > 2 or any(widths.values()):
         return "table"
     barred = sum("|" in line or "｜" in line for line in head)
     tabbed = [line.count("\t") for line in head if "\t" in line]

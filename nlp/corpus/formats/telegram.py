@@ -37,7 +37,8 @@ class Chat:
 
 
 def read_chats(file: InputFile) -> list[Chat]:
-    chats, messages = [], []
+    chats = []
+    messages: list[Message] = []
     for line, piece in json_pieces(file, _is_piece):
         try:
             if "messages" in piece:
@@ -73,8 +74,9 @@ def _chat_id(chat: dict[str, Any], old_ids: bool) -> str:
 def _message(record: dict[str, Any]) -> Message:
     sender, name, text = record.get("from_id"), clean(record.get("from") or ""), record.get("text")
     # Until 2021 ids were plain numbers, with the kind of peer above their 32 bits.
-    old_ids = isinstance(sender, int)
-    user = re.fullmatch(r"user(\d+)", f"user{sender % (1 << 32)}" if old_ids else str(sender))
+    if old_ids := str(sender).isdecimal():
+        sender = f"user{int(record['from_id']) % (1 << 32)}"
+    user = re.fullmatch(r"user(\d+)", str(sender))
     if isinstance(text, list):
         text = "".join(part if isinstance(part, str) else part["text"] for part in text)
     text = clean(text or "")

@@ -24,7 +24,7 @@ def _events(file: InputFile) -> Iterator[Event]:
     wants_key: list[bool | None] = [None]  # for each open map; None for a list
     try:
         for event in yaml.parse(stream, _LOADER):
-            line = event.start_mark.line + 1
+            line = event.start_mark.line + 1 if event.start_mark else line
             is_key = wants_key[-1]
             if isinstance(event, yaml.NodeEvent) and is_key is not None:
                 wants_key[-1] = not is_key

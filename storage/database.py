@@ -65,6 +65,12 @@ class Database:
                 r.alias: r.chat for r in await connection.execute(select(tables.aliases))
             }
 
+    async def verify(self) -> None:
+        async with self.connect() as connection:
+            verdict = (await connection.exec_driver_sql("PRAGMA quick_check(1)")).scalar_one()
+        if verdict != "ok":
+            raise StorageError(f"The database {self.path} is damaged. Run myna restore.")
+
     async def close(self) -> None:
         await self._engine.dispose()
 

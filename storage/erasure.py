@@ -120,7 +120,7 @@ async def _withdraw_words(connection: AsyncConnection, entry: Erasure) -> None:
             ),
             update(inbox)
             .where(_by(inbox, entry), inbox.c.at <= entry.at)
-            .values(person=None, chat=None, sealed=None, outcome="erased"),
+            .values(person=None, sealed=None, outcome="erased"),
         ]
     else:
         # Teaching is its own consent for this chat, so lessons stay when the level goes off.

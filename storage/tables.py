@@ -126,12 +126,10 @@ inbox = Table(
     metadata,
     Column("id", Integer, primary_key=True),
     Column("key", BigInteger, nullable=False, unique=True),
-    Column("chat", BigInteger),
     Column("person", BigInteger, index=True),
     Column("at", Float, nullable=False, index=True),
     Column("sealed", LargeBinary),
     Column("outcome", String),  # None while the update waits
-    Index("ix_inbox_waiting", "outcome", "chat"),
     sqlite_autoincrement=True,
 )
 

@@ -2,7 +2,7 @@
 
 import typer
 
-from bot.cli import corpus
+from bot.cli import corpus, doctor
 from nlp.console import run_command
 
 app = typer.Typer(
@@ -12,6 +12,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.add_typer(corpus.app, name="corpus")
+app.command()(doctor.doctor)
 
 
 def main() -> None:

@@ -50,7 +50,6 @@ def upgrade() -> None:
         "inbox",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("key", sa.BigInteger(), nullable=False),
-        sa.Column("chat", sa.BigInteger(), nullable=True),
         sa.Column("person", sa.BigInteger(), nullable=True),
         sa.Column("at", sa.Float(), nullable=False),
         sa.Column("sealed", sa.LargeBinary(), nullable=True),
@@ -61,7 +60,6 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_inbox_at"), "inbox", ["at"], unique=False)
     op.create_index(op.f("ix_inbox_person"), "inbox", ["person"], unique=False)
-    op.create_index("ix_inbox_waiting", "inbox", ["outcome", "chat"], unique=False)
     op.create_table(
         "members",
         sa.Column("person", sa.BigInteger(), nullable=False),

@@ -1,0 +1,1 @@
+"""The Telegram adapter: a standalone bot (serve) and a guest in other bots (plugin)."""

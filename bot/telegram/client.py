@@ -1,0 +1,128 @@
+"""python-telegram-bot's client over aiohttp, which costs far less per call than httpx."""
+
+import asyncio
+import json
+import logging
+from collections.abc import Awaitable, Callable
+from datetime import timedelta
+from typing import Any, TypeVar
+
+import aiohttp
+from aiohttp_socks import ProxyConnector
+from telegram import Bot
+from telegram.error import BadRequest, NetworkError, RetryAfter
+from telegram.request import BaseRequest, RequestData
+
+from bot.settings import TelegramSettings
+from nlp.errors import NlpError
+
+T = TypeVar("T")
+log = logging.getLogger(__name__)
+
+UPDATE_KINDS = ["message", "callback_query", "message_reaction", "my_chat_member"]
+REJECTED_TOKEN = (
+    "Telegram rejected the token. Copy it again from @BotFather into telegram.token, "
+    "and check telegram.base_url if you set it."
+)
+FIRST_PAUSE, LONGEST_PAUSE = 0.25, 30.0
+_POLL_SECONDS, _ANSWER_SECONDS = 25, 20
+
+
+class Client(Bot):
+    def __init__(self, settings: TelegramSettings) -> None:
+        token = settings.token.get_secret_value().strip() if settings.token else ""
+        if not token:
+            raise NlpError(
+                "No Telegram token is set. Get one from @BotFather, and put it in config.toml "
+                "as telegram.token or in MYNA_TELEGRAM__TOKEN."
+            )
+        request = _Request(token, settings.proxy)
+        super().__init__(token, settings.base_url, request=request, get_updates_request=request)
+
+    async def raw_updates(self, offset: int | None) -> Any:
+        """Unparsed, since get_updates fails as a whole on one update that it cannot read."""
+        data = {"offset": offset, "timeout": _POLL_SECONDS, "allowed_updates": UPDATE_KINDS}
+        return await self._post("getUpdates", data, read_timeout=_POLL_SECONDS + _ANSWER_SECONDS)
+
+
+async def persist(call: Callable[[], Awaitable[T]]) -> T:
+    """Repeat a call until Telegram takes it or refuses it for good."""
+    pause = FIRST_PAUSE
+    while True:
+        try:
+            return await call()
+        except RetryAfter as error:
+            wait = error.retry_after
+            seconds = wait.total_seconds() if isinstance(wait, timedelta) else wait
+            log.warning("Telegram asks for a pause (429). Waiting %g s.", seconds)
+            await asyncio.sleep(seconds)
+        except BadRequest:  # to python-telegram-bot, a kind of NetworkError
+            raise
+        except NetworkError as error:
+            hint = " Check the network and telegram.proxy." if pause > 1 else ""
+            log.warning(
+                "A call to Telegram failed: %s. Trying again in %g s.%s", error, pause, hint
+            )
+            await asyncio.sleep(pause)
+            pause = min(pause * 2, LONGEST_PAUSE)
+
+
+class _Request(BaseRequest):
+    def __init__(self, token: str, proxy: str | None) -> None:
+        self._token, self._proxy = token, proxy
+        self._session: aiohttp.ClientSession | None = None
+
+    @property
+    def read_timeout(self) -> float:
+        return _ANSWER_SECONDS
+
+    async def initialize(self) -> None:
+        """The session opens with the first call."""
+
+    async def shutdown(self) -> None:
+        if self._session:
+            await self._session.close()
+        self._session = None
+
+    async def do_request(
+        self,
+        url: str,
+        method: str,
+        request_data: RequestData | None = None,
+        read_timeout: Any = None,
+        write_timeout: Any = None,
+        connect_timeout: Any = None,
+        pool_timeout: Any = None,
+    ) -> tuple[int, bytes]:
+        self._session = self._session or self._open()
+        form = aiohttp.FormData(request_data.json_parameters if request_data else {})
+        files = request_data.multipart_data if request_data else {}
+        for field, (name, content, kind) in files.items():
+            form.add_field(field, content, filename=name, content_type=kind)
+        seconds = read_timeout if isinstance(read_timeout, int) else _ANSWER_SECONDS
+        timeout = aiohttp.ClientTimeout(total=300, sock_connect=10, sock_read=seconds)
+        try:
+            async with self._session.request(method, url, data=form, timeout=timeout) as response:
+                status, body = response.status, await response.read()
+        except Exception as error:
+            # Some of aiohttp's messages quote the URL, and so the token.
+            reason = str(error) or type(error).__name__
+            secret = self._token.rpartition(":")[2] or self._token
+            raise NetworkError(reason.replace(secret, "...")) from None
+        if status == 413:
+            raise BadRequest("The message is too large")
+        return status, body
+
+    @staticmethod
+    def parse_json_payload(payload: bytes) -> Any:
+        """The inherited one writes a broken answer, with people's words in it, to the log."""
+        try:
+            return json.loads(payload)
+        except ValueError:
+            raise NetworkError("The answer is not from the Bot API") from None
+
+    def _open(self) -> aiohttp.ClientSession:
+        if self._proxy and self._proxy.startswith("socks5"):
+            # The proxy looks up names, as the local resolver may be part of what is blocked.
+            return aiohttp.ClientSession(connector=ProxyConnector.from_url(self._proxy, rdns=True))
+        return aiohttp.ClientSession(proxy=self._proxy)

@@ -1,0 +1,82 @@
+"""Updates that a platform has handed over, kept until they are dealt with."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import bindparam, delete, func, select, update
+from sqlalchemy.dialects.sqlite import insert
+
+from storage.database import Database
+from storage.tables import inbox
+
+# Twice the time for which Telegram may deliver an update again.
+_KEEP_SECONDS = 2 * 86400
+
+_WAITS = inbox.c.outcome.is_(None)
+_ADD = insert(inbox).on_conflict_do_nothing().returning(inbox.c.key, inbox.c.id)
+_READ = select(inbox.c.sealed).where(inbox.c.id == bindparam("row"), _WAITS)
+_FINISH = (
+    update(inbox).where(inbox.c.id == bindparam("row"), _WAITS).values(person=None, sealed=None)
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Arrival:
+    """Either content that waits, or the outcome of an update that was skipped at the door."""
+
+    key: str  # the same whenever the platform delivers this update
+    person: str | None = None
+    content: str | None = None
+    outcome: str | None = None
+
+
+class Inbox:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def add(self, arrivals: Sequence[Arrival]) -> dict[str, int]:
+        """The row of each key that was not seen before."""
+        if not arrivals:
+            return {}
+        cipher, now = self._database.cipher, time.time()
+        rows = [
+            {
+                "key": cipher.keyed("update", arrival.key),
+                "person": arrival.person and self._database.person(arrival.person),
+                "at": now,
+                "sealed": arrival.content and cipher.seal(arrival.content),
+                "outcome": arrival.outcome,
+            }
+            for arrival in arrivals
+        ]
+        keys = {row["key"]: arrival.key for row, arrival in zip(rows, arrivals, strict=True)}
+        async with self._database.connect() as connection:
+            return {keys[key]: row for key, row in await connection.execute(_ADD, rows)}
+
+    async def waiting(self) -> list[int]:
+        async with self._database.connect() as connection:
+            return list(await connection.scalars(select(inbox.c.id).where(_WAITS).order_by("id")))
+
+    async def read(self, row: int) -> str | None:
+        """None once the row is finished, or its sender erased."""
+        async with self._database.connect() as connection:
+            sealed = await connection.scalar(_READ, {"row": row})
+        return self._database.cipher.unseal(sealed) if sealed else None
+
+    async def finish(self, row: int, outcome: str) -> bool:
+        """Keeps only the key and the outcome. False if the sender was erased meanwhile."""
+        async with self._database.connect() as connection:
+            return bool(
+                (await connection.execute(_FINISH, {"row": row, "outcome": outcome})).rowcount
+            )
+
+    async def outcomes(self) -> dict[str, int]:
+        query = select(inbox.c.outcome, func.count()).group_by(inbox.c.outcome)
+        async with self._database.connect() as connection:
+            return {name or "waiting": count for name, count in await connection.execute(query)}
+
+    async def expire(self) -> None:
+        old = inbox.c.at < time.time() - _KEEP_SECONDS
+        async with self._database.connect() as connection:
+            await connection.execute(delete(inbox).where(old, ~_WAITS))

@@ -1,0 +1,238 @@
+"""A Bot API server on loopback, for the real client to talk to. Tests and benchmarks share it.
+
+async with FakeTelegram() as telegram:   # telegram.environment points a Myna at it
+    telegram.say("hi")
+    assert (await telegram.reply())["text"]
+"""
+
+import asyncio
+import itertools
+import json
+import random
+import time
+from collections import defaultdict, deque
+
+from aiohttp import web
+
+TOKEN = "7000:fake-secret-part"
+ME = {"id": 7000, "is_bot": True, "first_name": "Myna", "username": "myna_test_bot"}
+ALICE, BOB, GROUP = 11, 12, -1001234567890123
+_OPT_IN_KINDS = {"message_reaction", "message_reaction_count", "chat_member"}
+_TEXT_FIELDS = {"text", "parse_mode", "callback_query_id", "secret_token", "url", "language_code"}
+
+
+class Refusal(Exception):
+    def __init__(self, code, description, **parameters):
+        self.body = {"ok": False, "error_code": code, "description": description}
+        if parameters:
+            self.body["parameters"] = parameters
+
+
+def user(number, locale="en"):
+    return {"id": number, "is_bot": False, "first_name": f"User {number}", "language_code": locale}
+
+
+def chat_of(number):
+    if number > 0:
+        return {"id": number, "type": "private"}
+    return {"id": number, "type": "supergroup" if number < -(10**12) else "group", "title": "Club"}
+
+
+class FakeTelegram:
+    def __init__(self, limits=False, failure_rate=0.0, privacy_mode=False):
+        self.limits, self.failure_rate, self.privacy_mode = limits, failure_rate, privacy_mode
+        self.updates = deque()  # not confirmed yet
+        self.sent = []  # the parameters of each accepted send, with "message" and "method"
+        self.calls = defaultdict(list)  # the parameters of every other accepted call, by method
+        self.faults = defaultdict(deque)  # by method: a Refusal, "drop", "html" or "hang" for each
+        self.closed_chats = {}  # chat id -> the Refusal that every send to it gets
+        self.admins = set()  # (chat id, user id)
+        self.webhook = {}
+        self.floods = self.failures = 0
+        self._update_ids, self._message_ids = itertools.count(1000), itertools.count(1)
+        self._send_times = defaultdict(lambda: deque(maxlen=30))
+        self._allowed, self._taken = [], 0
+        self._arrived, self._random = asyncio.Event(), random.Random(0)
+
+    async def __aenter__(self):
+        server = web.Server(self._serve, access_log=None, handler_cancellation=True)
+        self._runner = web.ServerRunner(server, shutdown_timeout=0.01)
+        await self._runner.setup()
+        await web.TCPSite(self._runner, "127.0.0.1", 0).start()
+        self.port = self._runner.addresses[0][1]
+        self.base_url = f"http://127.0.0.1:{self.port}/bot"
+        self.environment = {
+            "MYNA_TELEGRAM__TOKEN": TOKEN,
+            "MYNA_TELEGRAM__BASE_URL": self.base_url,
+            "MYNA_TELEGRAM__RATE_LIMIT": str(self.limits),
+        }
+        return self
+
+    async def __aexit__(self, *_):
+        await self._runner.cleanup()
+
+    # What people do
+
+    def push(self, **content):
+        update = {"update_id": next(self._update_ids), **content}
+        self.updates.append(update)
+        self._arrived.set()
+        return update
+
+    def message(self, text=None, sender=ALICE, chat=None, locale="en", **fields):
+        """A message that is not delivered yet. Without a chat, it is the sender's private one."""
+        message = {
+            "message_id": next(self._message_ids),
+            "date": int(time.time()),
+            "chat": chat_of(chat or sender),
+            "from": user(sender, locale),
+        }
+        if text is not None:
+            message["text"] = text
+            if text.startswith("/"):
+                length = len(text.split()[0])
+                message["entities"] = [{"type": "bot_command", "offset": 0, "length": length}]
+        return message | fields
+
+    def say(self, *arguments, **fields):
+        return self.push(message=self.message(*arguments, **fields))["message"]
+
+    def press(self, data, message, sender=ALICE):
+        query = {"id": f"q{next(self._message_ids)}", "from": user(sender), "chat_instance": "1"}
+        self.push(callback_query=query | {"message": message, "data": data})
+
+    def react(self, emoji, message, sender=ALICE):
+        change = {key: message[key] for key in ("chat", "message_id", "date")}
+        new = [{"type": "emoji", "emoji": emoji}]
+        self.push(
+            message_reaction=change
+            | {"user": user(sender), "old_reaction": [], "new_reaction": new}
+        )
+
+    def add_to_group(self, chat=GROUP, status="member"):
+        change = {"chat": chat_of(chat), "from": user(ALICE), "date": int(time.time())}
+        old, new = {"status": "left", "user": ME}, {"status": status, "user": ME}
+        self.push(my_chat_member=change | {"old_chat_member": old, "new_chat_member": new})
+
+    # What the bot did
+
+    async def until(self, condition, seconds=60):
+        async with asyncio.timeout(seconds):
+            while not condition():
+                await asyncio.sleep(0.005)
+
+    async def reply(self):
+        """The next send that has not been looked at."""
+        await self.until(lambda: len(self.sent) > self._taken)
+        self._taken += 1
+        return self.sent[self._taken - 1]
+
+    async def ask(self, *arguments, **fields):
+        self.say(*arguments, **fields)
+        return await self.reply()
+
+    # The API
+
+    async def _serve(self, request):
+        token, _, method = request.path.removeprefix("/bot").partition("/")
+        parameters = {name: _value(name, value) for name, value in (await request.post()).items()}
+        fault = self.faults[method].popleft() if self.faults[method] else None
+        if self._random.random() < self.failure_rate:
+            self.failures += 1
+            busy = Refusal(429, "Too Many Requests: retry after 1", retry_after=1)
+            fault = self._random.choice(["drop", "html", Refusal(500, "Internal Error"), busy])
+        try:
+            if token != TOKEN:
+                raise Refusal(401, "Unauthorized")
+            if isinstance(fault, Refusal):
+                raise fault
+            if fault == "hang":
+                await asyncio.Future()
+            if fault == "drop" and request.transport:
+                request.transport.abort()
+            if fault:
+                return web.Response(status=502, text="<html>Bad Gateway</html>")
+            return web.json_response({"ok": True, "result": await self._call(method, parameters)})
+        except Refusal as refusal:
+            return web.json_response(refusal.body, status=refusal.body["error_code"])
+
+    async def _call(self, method, parameters):
+        if method == "getUpdates":
+            return await self._get_updates(**parameters)
+        if method in ("sendMessage", "sendPhoto", "sendDocument"):
+            return self._send(method, parameters)
+        self.calls[method].append(parameters)
+        match method:
+            case "getMe":
+                return ME | {"can_read_all_group_messages": not self.privacy_mode}
+            case "getChatMember":
+                member = {"status": "member", "user": user(parameters["user_id"])}
+                is_admin = (parameters["chat_id"], parameters["user_id"]) in self.admins
+                return member | ({"status": "creator", "is_anonymous": False} if is_admin else {})
+            case "getWebhookInfo":
+                info = {"has_custom_certificate": False, "pending_update_count": len(self.updates)}
+                return info | {"url": self.webhook.get("url", "")}
+            case "setWebhook" | "deleteWebhook":
+                self.webhook = parameters if method == "setWebhook" else {}
+            case "setMyCommands" | "answerCallbackQuery":
+                pass
+            case _:
+                raise Refusal(404, "Not Found")
+        return True
+
+    async def _get_updates(self, offset=0, timeout=0, limit=100, allowed_updates=None):
+        if self.webhook:
+            raise Refusal(409, "Conflict: can't use getUpdates method while webhook is active")
+        self._allowed = self._allowed if allowed_updates is None else allowed_updates
+        while self.updates and self.updates[0]["update_id"] < offset:
+            self.updates.popleft()
+        if not self.updates:
+            self._arrived.clear()
+            try:
+                await asyncio.wait_for(self._arrived.wait(), timeout)
+            except TimeoutError:
+                return []
+        batch = list(itertools.islice(self.updates, limit))
+        for update in batch:
+            kind = list(update)[-1]
+            if kind not in self._allowed if self._allowed else kind in _OPT_IN_KINDS:
+                self.updates.remove(update)
+        return list(itertools.islice(self.updates, len(batch)))
+
+    def _send(self, method, parameters):
+        chat, text = parameters["chat_id"], parameters.get("text", "")
+        if chat in self.closed_chats:
+            raise self.closed_chats[chat]
+        units = len(text.encode("utf-16-le")) // 2
+        if method == "sendMessage" and not (text.strip() and units <= 4096):
+            raise Refusal(400, "Bad Request: message text is empty or too long")
+        if any(each["offset"] + each["length"] > units for each in parameters.get("entities", ())):
+            raise Refusal(400, "Bad Request: an entity ends after the text")
+        for row in parameters.get("reply_markup", {}).get("inline_keyboard", ()):
+            if not all(1 <= len(button["callback_data"].encode()) <= 64 for button in row):
+                raise Refusal(400, "Bad Request: BUTTON_DATA_INVALID")
+        if self.limits:
+            self._check_flood(chat)
+        message = self.message(text or None, chat=chat) | {"from": ME}
+        if thread := parameters.get("message_thread_id"):
+            message |= {"message_thread_id": thread, "is_topic_message": True}
+        self.sent.append(parameters | {"method": method, "message": message})
+        return message
+
+    def _check_flood(self, chat):
+        now = time.monotonic()
+        rules = [(chat, 1, 1), ("all", 30, 1), *([(chat, 20, 60)] if chat < 0 else [])]
+        for scope, most, seconds in rules:
+            times = self._send_times[scope]
+            if len(times) >= most and (wait := times[-most] + seconds - now) > 0:
+                self.floods += 1
+                raise Refusal(429, "Too Many Requests", retry_after=int(wait) + 1)
+        self._send_times[chat].append(now)
+        self._send_times["all"].append(now)
+
+
+def _value(name, value):
+    if isinstance(value, web.FileField):
+        with value.file as file:
+            return {"name": value.filename, "content": file.read()}
+    return value if name in _TEXT_FIELDS else json.loads(value)

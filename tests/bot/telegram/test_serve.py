@@ -33,6 +33,13 @@ def test_a_misspelt_telegram_key_is_named(tmp_path):
         Settings.load()
 
 
+def test_a_proxy_without_a_port_is_refused_without_showing_its_password(monkeypatch):
+    monkeypatch.setenv("MYNA_TELEGRAM__PROXY", "socks5://ann:hunter2@localhost")
+    with pytest.raises(NlpError, match="socks5://host:port") as raised:
+        Settings.load()
+    assert "hunter2" not in str(raised.value)
+
+
 async def test_a_second_bot_on_one_home_is_refused(myna, telegram):
     await telegram.ask("hi")
     with pytest.raises(NlpError, match="already running"):

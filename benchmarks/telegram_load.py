@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 
-from benchmarks.telegram_rig import MYNA, fresh_home, prompts, replies_reach, started
+from benchmarks.telegram_rig import MYNA, Json, fresh_home, prompts, replies_reach, started
 from tests.fake_telegram import FakeTelegram
 
 ECHO = """
@@ -29,9 +29,18 @@ application.run_polling()
 """
 
 
+class _Replies(list[Json]):
+    """Leaves out the consent question, which follows the first reply in each chat."""
+
+    def append(self, sent: Json) -> None:
+        if "reply_markup" not in sent:
+            super().append(sent)
+
+
 async def run(program: Sequence[str], updates: int, chats: int) -> tuple[float, list[int]]:
     """Updates a second once warm, and resident megabytes after each tenth of the run."""
     async with FakeTelegram() as telegram:
+        telegram.sent = _Replies()
         with fresh_home(telegram):
             async with started(program) as process:
                 telegram.say("hello")

@@ -60,3 +60,5 @@ async def _talk(bot: Bot, event: Event) -> None:
             sent = await send(bot, event, response)
             if response.turn is not None and sent is not None:
                 await _conversation.sent(message.chat, response.turn, sent)
+            if response.then:
+                await send(bot, event, response.then)

@@ -7,10 +7,10 @@ from uuid import uuid4
 
 from nonebot.adapters import Bot, Event
 
+from bot.commands import parse
 from bot.events import Chat, Message, Person, Quote, Response
 from bot.names import Names
 
-_COMMAND = re.compile(r"/(\w+)", re.ASCII)
 _PRIVATE = re.compile("private|direct|c2c", re.IGNORECASE)
 _GROUP_FIELDS = ("group_id", "group_openid", "channel_id")
 _LONGEST = 3000
@@ -21,10 +21,10 @@ def read(bot: Bot, event: Event, names: Names, commands: Collection[str]) -> Mes
     if event.get_user_id() == bot.self_id:
         return None
     chat, text = _chat(bot, event), event.get_plaintext().strip()
-    command = _COMMAND.match(text)
-    if command and command[1].lower() not in commands:
+    called = None if chat.private or parse(text) else names.called(text)
+    command = parse(called or text)
+    if command and command[0] not in commands:
         return None
-    called = None if chat.private or command else names.called(text)
     addressed = chat.private or event.is_tome() or bool(command or called)
     if not (addressed or text):
         return None

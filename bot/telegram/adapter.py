@@ -79,12 +79,14 @@ class Adapter:
             # Only reactions need this, which is no reason to send the reply again.
             with suppress(StorageError):
                 await self._conversation.sent(_chat(event), response.turn, str(sent))
+        if response.then:
+            await self._send(event, response.then)
         return "answered"
 
     async def _acknowledge(self, event: Event, response: Response | None) -> bool:
         """Stop the button's spinner. True if the answer went with that, to the presser alone."""
         alert = None
-        if response and not (event.private or response.buttons or event.command == "settings"):
+        if response and not (event.private or response.buttons):
             alert = response.text if len(response.text) <= _ALERT_LETTERS else None
         try:
             await persist(partial(self._bot.answer_callback_query, event.id, alert, bool(alert)))

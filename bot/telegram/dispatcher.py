@@ -13,7 +13,6 @@ from typing import Any, NamedTuple, TypeVar
 from telegram import Bot
 from telegram.error import InvalidToken
 
-from bot.commands import COMMANDS
 from bot.conversation import Conversation
 from bot.names import Names
 from bot.settings import Settings
@@ -44,7 +43,7 @@ class Dispatcher:
     ) -> None:
         self._store, self._bot = conversation.store, bot
         self._adapter = Adapter(conversation, bot, settings.telegram)
-        self._reader = Reader(bot.bot, Names(settings.replies), COMMANDS, without)
+        self._reader = Reader(bot.bot, Names(settings.replies), without)
         self._limit = PersonLimit() if settings.telegram.rate_limit else None
         self._lanes: dict[int, deque[_Job]] = {}
         self._workers: set[asyncio.Task[None]] = set()

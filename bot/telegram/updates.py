@@ -8,11 +8,12 @@ from typing import Any, Literal
 from pydantic import BaseModel
 from telegram import User
 
+from bot.commands import COMMANDS, parse
 from bot.names import Names
 
 Json = dict[str, Any]
 
-_COMMAND = re.compile(r"/(\w+)(?:@(\w+))?", re.ASCII)
+_TARGET = re.compile(r".\w+@(\w+)", re.ASCII)  # of "/command@bot"
 # A client can send any data as a press, whatever the buttons were.
 _BUTTON = re.compile(r"/(?:learn|forget|settings)(?: [ -~]{1,54})?")
 _MEDIA = frozenset(
@@ -47,7 +48,7 @@ class Event(BaseModel):
 
     @property
     def command(self) -> str | None:
-        return match[1].lower() if (match := _COMMAND.match(self.text)) else None
+        return command[0] if (command := parse(self.text)) else None
 
     @property
     def changes_consent(self) -> bool:
@@ -59,10 +60,8 @@ def scoped(telegram_id: int | str) -> str:
 
 
 class Reader:
-    def __init__(
-        self, me: User, names: Names, commands: Collection[str], without: Collection[str]
-    ) -> None:
-        self._me, self._names, self._commands, self._without = me, names, commands, without
+    def __init__(self, me: User, names: Names, without: Collection[str]) -> None:
+        self._me, self._names, self._without = me, names, without
         self._username = (me.username or "").lower()
         self._mention = re.compile(rf"(?<!\w)@{self._username}\b[,:，：]? ?", re.ASCII | re.I)
 
@@ -118,13 +117,13 @@ class Reader:
         event.addressed = event.private or bool(event.quote and event.quote.from_myna)
         if not event.forwarded:
             text, mentions = self._mention.subn("", event.text)
-            called = None if event.private or text.startswith("/") else self._names.called(text)
+            called = None if event.private or parse(text) else self._names.called(text)
             event.text = (called or text).strip()
             event.addressed |= bool(mentions or called)
-        if command := _COMMAND.match(event.text):
-            name, target = command[1].lower(), (command[2] or "").lower()
-            event.text = f"/{name}{event.text[command.end() :]}"
-            event.addressed |= bool(target) or name in self._commands
+        if command := parse(event.text):
+            target = found[1].lower() if (found := _TARGET.match(event.text)) else ""
+            event.text = "/" + " ".join(command).strip()
+            event.addressed |= bool(target) or command[0] in COMMANDS
             is_ours = event.addressed and target in ("", self._username)
             # Forwarding a command is showing it, not giving it.
             return is_ours and not event.forwarded

@@ -8,7 +8,7 @@ from bot.telegram.updates import Event, Reader
 from nlp.settings import ReplySettings
 from tests.fake_telegram import ALICE, BOB, GROUP, ME, FakeTelegram, chat_of
 
-READER = Reader(User(**ME), Names(ReplySettings()), {"help", "teach", "mood"}, without={"mood"})
+READER = Reader(User(**ME), Names(ReplySettings()), without={"mood"})
 STAND_IN = {"id": 1087968824, "is_bot": True, "first_name": "Group"}
 FORWARD = {"forward_origin": {"type": "hidden_user", "date": 1, "sender_user_name": "X"}}
 message = FakeTelegram().message
@@ -31,6 +31,7 @@ def read(*arguments, chat=GROUP, **fields):
         ("谢谢八哥", "谢谢"),
         ("八哥", "八哥"),
         ("/help", "/help"),
+        ("／help", "/help"),
         ("/HELP@Myna_Test_Bot me", "/help me"),
         ("/teach bye | so long, Myna", "/teach bye | so long, Myna"),
     ],

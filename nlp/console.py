@@ -1,19 +1,51 @@
 """What every command does alike: --config, messages on standard error, one-line failures."""
 
 import argparse
+import codecs
 import io
 import os
+import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from importlib.util import find_spec
 from pathlib import Path
 
 from nlp.errors import NlpError
 from storage.errors import StorageError
 
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_LONGEST_LINE = 1_000_000
+
 
 def tell(message: str) -> None:
     print(message, file=sys.stderr)
+
+
+def printable(text: str) -> str:
+    """People's text must not be able to steer the terminal. The length stays the same."""
+    return _CONTROLS.sub(" ", text)
+
+
+def input_batches() -> Iterator[list[str]]:
+    """The lines of standard input, as many at a time as have arrived."""
+    decoder, rest = codecs.getincrementaldecoder("utf-8-sig")(), ""
+    try:
+        while chunk := os.read(sys.stdin.fileno(), 1 << 17):
+            *lines, rest = (rest + decoder.decode(chunk)).split("\n")
+            if len(rest) > _LONGEST_LINE:
+                raise NlpError(f"An input line is longer than {_LONGEST_LINE:,} characters.")
+            if lines:
+                yield [line.removesuffix("\r") for line in lines]
+        if rest := rest + decoder.decode(b"", final=True):
+            yield [rest]
+    except UnicodeError:
+        raise NlpError(
+            "The input is not UTF-8. Convert it first, for example with iconv."
+        ) from None
+
+
+def input_lines() -> Iterator[str]:
+    return (line for batch in input_batches() for line in batch)
 
 
 def run_command(app: Callable[[list[str]], object]) -> None:

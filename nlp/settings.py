@@ -6,11 +6,11 @@ import tomllib
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from platformdirs import user_data_path
 from pydantic import BaseModel, Field, ValidationError
 from pydantic_settings import BaseSettings, SettingsError
 
 from nlp.errors import NlpError
+from nlp.home import home_folder
 from storage.settings import StorageSettings
 
 Mode = Literal["hybrid", "recall", "generate"]
@@ -27,15 +27,14 @@ class ReplySettings(BaseModel, extra="forbid"):
     crisis_reply: str = ""
     crisis_reply_zh: str = ""
 
+    def name_in(self, language: str) -> str:
+        """A name that the admin chose holds in Chinese too, unless they chose one for that."""
+        only_name = self.model_fields_set & {"name", "name_zh"} == {"name"} and self.name != "Myna"
+        return self.name if language == "en" or only_name else self.name_zh
+
 
 class LearningSettings(BaseModel, extra="forbid"):
     pairs_per_person: int = Field(200, ge=1)
-
-
-def home_folder() -> Path:
-    return (
-        Path(os.environ.get("MYNA_HOME") or user_data_path("myna", False)).expanduser().absolute()
-    )
 
 
 class Settings(BaseSettings, env_prefix="MYNA_", env_nested_delimiter="__", env_ignore_empty=True):
@@ -45,6 +44,13 @@ class Settings(BaseSettings, env_prefix="MYNA_", env_nested_delimiter="__", env_
     # The bot package checks its own tables.
     telegram: Any = Field(None, repr=False)
     nonebot: Any = None
+
+    _file: Path | None = None
+
+    @property
+    def file(self) -> Path | None:
+        """Where these settings were read from."""
+        return self._file
 
     @property
     def home(self) -> Path:
@@ -67,11 +73,13 @@ class Settings(BaseSettings, env_prefix="MYNA_", env_nested_delimiter="__", env_
         except tomllib.TOMLDecodeError as error:
             raise NlpError(f"{path} is not valid TOML: {error}. Text needs quotes.") from None
         try:
-            return cls(**tables)
+            settings = cls(**tables)
         except SettingsError as error:
             raise NlpError(f"A MYNA_ variable cannot be read: {error}.") from None
         except ValidationError as error:
             raise NlpError(cls._explain(error, path)) from None
+        settings._file = path and path.absolute()
+        return settings
 
     @classmethod
     def _explain(cls, error: ValidationError, path: Path | None) -> str:

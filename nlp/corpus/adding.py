@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from itertools import islice, pairwise
 
 from rich.console import Console
@@ -28,18 +28,21 @@ def add_files(settings: Settings, origin: Origin) -> None:
 
     path = origin.path.resolve()
     replaces = any(source.origin == str(path) for source in sources.sources(settings.home))
-    with _progress(origin):
-        source, is_new = sources.add(settings.home, path, origin.dialogs())
+    with ExitStack() as reading:
+        reading.enter_context(_progress(origin))
+
+        def index(source: sources.Source) -> None:
+            reading.close()
+            index_source(settings.home, source, show_progress=True)
+
+        source, is_new = sources.add(settings.home, path, origin.dialogs(), index)
     if is_new:
         done = f"{'Replaced' if replaces else 'Added'} {source.name}: {_count(source.pairs)}"
         pairs = (pair for turns in source.dialogs() for pair in pairwise(turns))
         _report(f"{done}, read as {' and '.join(origin.formats)}.", origin.left_out, pairs)
     else:
         print(f"Nothing to add: {source.name} already holds these {_count(source.pairs)}.")
-    # Also when nothing is new, since the last run may have been stopped here.
-    with Console(stderr=True).status("Indexing"):
-        index_source(settings.home, source)
-        sweep_indexes(settings.home)
+    sweep_indexes(settings.home)
 
 
 def add_export(

@@ -8,7 +8,7 @@ import gzip
 import json
 import shutil
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from hashlib import blake2b
@@ -85,9 +85,15 @@ class _Known(Exception):
     """Leaves the staging block without publishing it."""
 
 
-def add(home: Path, origin: Path, dialogs: Iterable[Iterable[str]]) -> tuple[Source, bool]:
+def add(
+    home: Path,
+    origin: Path,
+    dialogs: Iterable[Iterable[str]],
+    prepare: Callable[[Source], object] = lambda _: None,
+) -> tuple[Source, bool]:
     """Store the dialogs in place of what came from origin before, or nothing if they raise.
 
+    prepare runs before a running bot can see the source, so that the bot need not wait for it.
     Returns the source that holds them, and whether it is new.
     """
     with _changing(home) as corpus:
@@ -103,6 +109,7 @@ def add(home: Path, origin: Path, dialogs: Iterable[Iterable[str]]) -> tuple[Sou
                 about = {"format": FORMAT_VERSION, "name": origin.name, "origin": str(origin)}
                 about |= {"pairs": pairs, "fingerprint": fingerprint}
                 (stage / "source.json").write_text(json.dumps(about, indent=1), "utf-8")
+                prepare(Source(origin.name, stage, fingerprint, pairs, str(origin)))
         except _Known:
             assert twin
             if old and old != twin:

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -31,8 +32,11 @@ class ModelFolder:
         self._graph_weights: dict[str, list[str]] = manifest["graphs"]
         # Read whole now, so that a model in service outlives its folder.
         self._files = {name: self._read(name, sum_) for name, sum_ in manifest["files"].items()}
-        self.vocabulary = Vocabulary(self._files.pop(VOCABULARY).decode().split("\n"))
         self.weights = load(self._files.pop(WEIGHTS))
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        return Vocabulary(self._files[VOCABULARY].decode().split("\n"))
 
     def embed(self, ids: Ids) -> Floats:
         vectors: Floats = self.weights["embedding"][ids] * self.weights["embedding_scale"][ids]
@@ -92,6 +96,16 @@ def write_folder(
         "files": {name: _checksum(content) for name, content in files.items()},
         "graphs": graphs,
     }
+    _write_manifest(path, manifest)
+
+
+def amend_settings(path: Path, settings: Mapping[str, Any]) -> None:
+    manifest = json.loads((path / MANIFEST).read_bytes())
+    manifest["settings"] |= settings
+    _write_manifest(path, manifest)
+
+
+def _write_manifest(path: Path, manifest: dict[str, Any]) -> None:
     manifest["fingerprint"] = _fingerprint(manifest)
     (path / MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n", "utf-8")
 

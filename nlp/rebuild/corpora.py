@@ -4,6 +4,7 @@ import gzip
 import json
 import random
 import re
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -57,3 +58,8 @@ def _short_sentences(turn: str, chinese: bool) -> Iterator[str]:
         for part in [sentence] if len(sentence) <= longest else sentence.split(","):
             if 2 <= len(part := part.strip(" .。")) <= longest:
                 yield part
+
+
+def is_held_out(dialog: list[str]) -> bool:
+    """The seq2seq never sees these dialogs, so the ranker can be fitted on them."""
+    return zlib.crc32("".join(dialog[:3]).encode()) % 10 == 0

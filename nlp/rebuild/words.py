@@ -10,7 +10,7 @@ from nlp.rebuild import corpora
 from nlp.text.segment import has_han, words
 from nlp.text.vocabulary import JOINED, Vocabulary
 
-_SIZE = 76_000
+_SIZE = 80_000
 _DICTIONARY_WORDS = 40_000
 _NAMES = {"nr", "nrfg", "nrt", "nt", "m"}  # jieba's tags for people, bodies and numbers
 _EMOJI = [*range(0x2600, 0x27C0), *range(0x1F300, 0x1F700), *range(0x1F90C, 0x1FB00)]

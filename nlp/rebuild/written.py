@@ -4,7 +4,8 @@ import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
-from nlp.starter import situations
+from nlp.starter import NAME_SLOT, situations
+from nlp.text.lists import sections
 
 _HERE = Path(__file__).parent
 
@@ -22,19 +23,9 @@ def _lines(path: Path) -> list[str]:
     return [line for line in map(str.strip, path.read_text("utf-8").splitlines()[1:]) if line]
 
 
-def read_sections(path: Path) -> list[tuple[str, str]]:
-    """(text, label) from a file of lines under [negative], [neutral] and [positive]."""
-    rows, label = [], ""
-    for line in _lines(path):
-        if line in {"[negative]", "[neutral]", "[positive]"}:
-            label = line[1:-1]
-        else:
-            rows.append((line, label))
-    return rows
-
-
 def sentiment_lines(pattern: str) -> list[tuple[str, str]]:
-    return [row for path in sorted((_HERE / "moods").glob(pattern)) for row in read_sections(path)]
+    files = map(sections, sorted((_HERE / "moods").glob(pattern)))
+    return [(text, label) for file in files for label, texts in file.items() for text in texts]
 
 
 def _rows(folder: str, language: str) -> list[list[str]]:
@@ -63,3 +54,15 @@ def starter_groups() -> list[Group]:
         Group(s.language, s.trained_prompts, s.prompts if s.held_out else [s.spare_prompt])
         for s in situations()
     ]
+
+
+def written_texts() -> list[str]:
+    """Every model-written line that the encoder may train on."""
+    texts = [text for text, _ in sentiment_lines("*.txt")]
+    texts += [text for group in starter_groups() + question_groups() for text in group.trained]
+    texts += [turn for language in ("zh", "en") for chat in chats(language) for turn in chat]
+    for situation in situations():
+        if not situation.held_out:
+            texts += situation.replies
+            texts += [text for then in situation.follow_ups for text in then.prompts + then.replies]
+    return [text.replace(NAME_SLOT, "Myna") for text in texts]

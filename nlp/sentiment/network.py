@@ -65,4 +65,4 @@ class SentimentNetwork(nn.Module):
         temperatures = torch.logspace(-0.3, 0.6, 46)
         losses = [nn.functional.cross_entropy(logits / t, labels) for t in temperatures]
         for parameter in self.classifier.parameters():
-            parameter /= temperatures[torch.stack(losses).argmin()]
+            parameter.div_(temperatures[torch.stack(losses).argmin()])

@@ -1,13 +1,14 @@
 """The small talk that Myna ships with: model-written situations, one file a topic."""
 
+import hashlib
 import tomllib
 import zlib
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-FILES = sorted(Path(__file__).parent.glob("*/*.toml"))
 NAME_SLOT = "{name}"
+NAME_WORD = "botname"  # the slot as one word, which the seq2seq can learn to write
 # What people say most is never held out, since generate mode has nothing else to go on.
 _ALWAYS_TRAINED = {"greetings", "bot", "banter", "glue", "requests"}
 
@@ -40,15 +41,23 @@ class Situation:
     @property
     def spare_prompt(self) -> str:
         """One phrasing that no model trains on. The ranker learns its confidence from these."""
-        return self.prompts[-2]
+        return self.prompts[2 + zlib.crc32(self.name.encode()) % (len(self.prompts) - 2)]
 
     @property
     def trained_prompts(self) -> list[str]:
         return [] if self.held_out else [p for p in self.prompts if p != self.spare_prompt]
 
 
+def _files(language: str) -> list[Path]:
+    return sorted(Path(__file__).parent.glob(f"{language}/*.toml"))
+
+
+def fingerprint(language: str) -> str:
+    return hashlib.sha256(b"".join(path.read_bytes() for path in _files(language))).hexdigest()
+
+
 @cache
-def situations() -> list[Situation]:
+def situations(language: str = "*") -> list[Situation]:
     return [
         Situation(
             path.parent.name,
@@ -59,6 +68,6 @@ def situations() -> list[Situation]:
             table["reply"],
             [FollowUp(then["say"], then["reply"]) for then in table.get("then", [])],
         )
-        for path in FILES
+        for path in _files(language)
         for name, table in tomllib.loads(path.read_text("utf-8")).items()
     ]

@@ -43,7 +43,7 @@ def train(
             network.train()
             with _fast_arithmetic():
                 loss = loss_at(step)
-            loss.backward()  # type: ignore[no-untyped-call]
+            loss.backward()
             nn.utils.clip_grad_norm_(dense, 1.0)
             for optimizer in optimizers:
                 share = min((done + 1 / plan.steps) / _WARM_UP, 1.02 - done)

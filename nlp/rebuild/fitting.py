@@ -1,0 +1,42 @@
+"""Linear models over named evidence."""
+
+from collections.abc import Mapping, Sequence
+
+import torch
+from torch import Tensor
+
+Episode = Sequence[tuple[Mapping[str, float], bool]]  # rival candidates, and which are right
+
+
+def fit_linear(episodes: Sequence[Episode], chances: bool) -> dict[str, float]:
+    """Weights that put the right candidate first and, with chances, give its log-odds."""
+    episodes = [episode for episode in episodes if episode]
+    names = list(episodes[0][0][0])
+
+    def pad(rows: list[list[list[float]]]) -> Tensor:
+        return torch.nn.utils.rnn.pad_sequence([torch.tensor(row).double() for row in rows], True)
+
+    values = pad([[[float(e[name]) for name in names] for e, _ in episode] for episode in episodes])
+    real, right = (
+        pad([[[1.0, is_right] for _, is_right in each] for each in episodes]).bool().unbind(2)
+    )
+    spread = values[real].std(dim=0).clamp(min=1e-3)
+    weights = torch.zeros(len(names) + 1, dtype=torch.double, requires_grad=True)
+    optimizer = torch.optim.LBFGS([weights], max_iter=200, line_search_fn="strong_wolfe")
+
+    def closure() -> Tensor:
+        optimizer.zero_grad()
+        odds = (values / spread) @ weights[1:] + weights[0]
+        among = odds.masked_fill(~real, -1e4).log_softmax(dim=1)
+        loss = -among.masked_fill(~right, -1e4).logsumexp(dim=1)[right.any(dim=1)].sum()
+        if chances:
+            loss += torch.nn.functional.binary_cross_entropy_with_logits(
+                odds[real], right[real].double(), reduction="sum"
+            )
+        loss = (loss + 3 * weights[1:].square().sum()) / len(episodes)
+        loss.backward()
+        return loss
+
+    optimizer.step(closure)
+    fitted = [weights[0].item(), *(weights[1:] / spread).tolist()]
+    return {name: round(weight, 4) for name, weight in zip(["bias", *names], fitted, strict=True)}

@@ -1,0 +1,159 @@
+"""Fits the ranker, on dialogs and phrasings that neither network has trained on."""
+
+import random
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+from safetensors.numpy import save
+
+from nlp.models.folder import WEIGHTS, Floats, write_folder
+from nlp.rebuild.fitting import Episode, fit_linear
+from nlp.rebuild.seq2seq import open_exchanges
+from nlp.rebuild.words import open_texts
+from nlp.rebuild.written import question_groups, written_texts
+from nlp.recall.disk import starter_entries
+from nlp.recall.match import matches
+from nlp.recall.memory import MemoryShelf
+from nlp.recall.query import read, terms, window
+from nlp.recall.shelf import Entry, Home, Shelf
+from nlp.reply.choice import Choice, Setting
+from nlp.reply.gate import Gate
+from nlp.reply.knowledge import Knowledge, Published
+from nlp.reply.ranker import KIND, Ranker
+from nlp.sentiment.encoder import shipped_encoder
+from nlp.seq2seq.exchange import Exchange
+from nlp.seq2seq.model import Seq2Seq
+from nlp.settings import ReplySettings, Settings
+from nlp.starter import situations
+from nlp.text.language import language_of
+from nlp.text.normalize import gist
+from nlp.text.segment import words
+
+_LANGUAGES = ("zh", "en")
+_RIVALS = 20
+# How many held-out pairs of each corpus the fit learns from: most from those most like chat.
+_FITTED_ON = {
+    "zh_chats": 600,
+    "zh_cped": 900,
+    "zh_smile": 200,
+    "en_byu.train": 1500,
+    "en_persona": 200,
+}
+
+
+def rebuild_ranker(data: Path, target: Path) -> None:
+    trained = open_exchanges(data, held_out=False)
+    follows = np.stack([_follows(trained, language) for language in _LANGUAGES])
+    rarity, weights = _rarity(data), dict[str, dict[str, float]]()
+    ranker = Ranker(weights, rarity, follows)
+    knowledge = Knowledge(Settings(replies=ReplySettings(starter=False)), Published())
+    for language, episodes in fit_episodes(data, knowledge.seq2seq, ranker).items():
+        weights[f"fit {language}"] = fit_linear(episodes, chances=False)
+    starters = {language: _starter_without_spares(language) for language in _LANGUAGES}
+    weights["match"] = fit_linear(list(_match_episodes(starters, ranker)), chances=True)
+    weights |= _choice_weights(starters, knowledge, ranker)
+    arrays = save({"rarity": rarity, "follows": follows})
+    write_folder(target, KIND, weights, {WEIGHTS: arrays}, {})
+
+
+def _rarity(data: Path) -> Floats:
+    texts = [window(text) for text in open_texts(data) + written_texts() * 3]
+    counts = Counter(term for text in texts for term in terms(words(text)))
+    tokens = shipped_encoder().vocabulary.tokens
+    found_in = np.array([counts[token] for token in tokens])
+    return np.array(np.log(len(texts) / (found_in + 3)), np.float32)
+
+
+def _follows(trained: dict[str, list[Exchange]], language: str) -> Floats:
+    """Ridge regression from a prompt's vector to its reply's."""
+    pairs = [
+        exchange
+        for name, found in trained.items()
+        if name.startswith(language)
+        for exchange in (
+            found * 4 if name == "zh_chats" else found[: _FITTED_ON.get(name, 50) * 50]
+        )
+    ]
+    prompts, replies = (
+        np.stack([query.vector for query in read(texts)])
+        for texts in ([pair.prompt for pair in pairs], [pair.reply for pair in pairs])
+    )
+    ridge = np.eye(prompts.shape[1]) * len(pairs) / prompts.shape[1]
+    solved = np.linalg.solve(
+        prompts.T @ prompts + ridge, prompts.T @ (replies - replies.mean(axis=0))
+    )
+    return solved.astype(np.float32)
+
+
+def fit_episodes(data: Path, seq2seq: Seq2Seq, ranker: Ranker) -> dict[str, list[Episode]]:
+    """Each held-out prompt with its true reply among others from the same corpus."""
+    episodes: dict[str, list[Episode]] = {language: [] for language in _LANGUAGES}
+    for name, found in open_exchanges(data, held_out=True).items():
+        sample = found[: _FITTED_ON.get(name, 0)]
+        replies = read([exchange.reply for exchange in sample]) * 2
+        for index, message in enumerate(read([exchange.prompt for exchange in sample])):
+            state = seq2seq.read(message.words, (), message.vector)
+            signals = ranker.signals(seq2seq, state, message, replies[index : index + _RIVALS])
+            episodes[name[:2]].append([(each, place == 0) for place, each in enumerate(signals)])
+    return episodes
+
+
+def _starter_without_spares(language: str) -> Shelf:
+    entries = [
+        entry
+        for situation in situations(language)
+        for entry in starter_entries(situation)
+        if entry.prompt != situation.spare_prompt
+    ]
+    return MemoryShelf(Home.STARTER, entries)
+
+
+def _match_episodes(starters: dict[str, Shelf], ranker: Ranker) -> Iterator[Episode]:
+    """Questions to the starter, and to shelves like an admin's that cannot answer them all."""
+
+    def ask(shelf: Shelf, questions: Sequence[tuple[str, str]]) -> Iterator[Episode]:
+        for (_, key), query in zip(questions, read([text for text, _ in questions]), strict=True):
+            found = [m for m in matches(shelf, query, (), ranker.wording) if not m.exact]
+            found.sort(key=lambda match: -match.evidence["centre"])
+            yield [(match.evidence, match.entry.key == key) for match in found[:5]]
+
+    chance = random.Random(0)
+    for language, starter in starters.items():
+        yield from ask(starter, [(s.spare_prompt, s.key) for s in situations(language)])
+        groups = [g.unseen for g in question_groups() if g.language == language and g.unseen]
+        groups += [s.prompts for s in situations(language) if s.held_out]
+        for phrasings in (1, 1, 2, 3, 5, 5):
+            entries, questions = [], []
+            for key, group in enumerate(groups):
+                first, second, *rest = chance.sample(group, len(group))
+                questions += [(first, str(key)), (second, str(key))]
+                if chance.random() < 0.7:
+                    entries += [Entry(text, [str(key)], key=str(key)) for text in rest[:phrasings]]
+            yield from ask(MemoryShelf(Home.CORPUS, entries), questions)
+
+
+def _choice_weights(
+    starters: dict[str, Shelf], knowledge: Knowledge, ranker: Ranker
+) -> dict[str, dict[str, float]]:
+    recalled: list[Episode] = []
+    written: list[Episode] = []
+    knowledge.is_shipped = False  # or its drafts would be left out along with the starter
+    for situation in situations():
+        right = set(map(gist, situation.replies))
+        setting = Setting([starters[situation.language]])
+        for settings in (ReplySettings(), ReplySettings(mode="generate")):
+            language = language_of(situation.replies[0])
+            turns, gate = [situation.spare_prompt], Gate((), {})
+            found = Choice(turns, language, setting, settings, knowledge, ranker, gate).evidence()
+            written.append([(e, gist(c.text) in right) for c, e in found if not c.match])
+            recalled.append(
+                [({**e, "rank": c.rank}, gist(c.text) in right) for c, e in found if c.match]
+            )
+    choice = fit_linear(recalled, chances=False)
+    scale = choice.pop("rank")
+    return {
+        "choice": {name: weight / scale for name, weight in choice.items()},
+        "draft": fit_linear(written, chances=True),
+    }

@@ -1,0 +1,96 @@
+"""The answers on a shelf whose prompts are like a message, with the evidence for each."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from nlp.models.folder import Floats
+from nlp.recall.query import Query, after_term, exact_term, read
+from nlp.recall.shelf import Entry, Home, Meanings, Shelf
+from nlp.recall.wording import Wording, coverage, likeness
+from nlp.sentiment.encoder import shipped_encoder
+from nlp.text.language import is_chinese
+from nlp.text.normalize import gist
+from nlp.text.vocabulary import UNKNOWN
+
+_BY_MEANING, _BY_WORDS, _BY_WORDS_ALONE, _BY_TERM = 12, 5, 16, 24
+_POOLED = 16  # phrasings of one answer that make up its centre
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    entry: Entry  # the nearest phrasing
+    home: Home
+    evidence: dict[str, float]
+    exact: bool
+    in_context: bool  # the stored prompt followed the same turn as the message
+
+
+def matches(shelf: Shelf, query: Query, before: Sequence[str], wording: Wording) -> list[Match]:
+    """before holds the spellings of the turn that the message follows."""
+    weights, same = wording.weigh(query.text), gist(query.text)
+    following = {row for turn in before for row in shelf.search([after_term(turn)], _BY_TERM)}
+    rows = following.union(shelf.search([exact_term(query.text)], _BY_WORDS))
+    rarest = sorted(weights, key=weights.__getitem__)[-12:]
+    rows.update(shelf.search(rarest, _BY_WORDS if shelf.meanings else _BY_WORDS_ALONE))
+    if meanings := shelf.meanings:
+        closeness = meanings.vectors @ query.vector
+        nearest = np.argpartition(closeness, -min(_BY_MEANING, len(closeness)))[-_BY_MEANING:]
+        rows.update(nearest.tolist())
+    chinese = is_chinese(query.text)
+    entries = {
+        row: entry
+        for row in sorted(rows)
+        if (entry := shelf.entry(row)).replies
+        and (row in following or not entry.only_after)
+        and (
+            shelf.home is Home.STARTER
+            or chinese is None
+            or is_chinese(entry.prompt) in (chinese, None)
+        )
+    }
+    if not entries:
+        return []
+    if not meanings:
+        following = {index for index, row in enumerate(entries) if row in following}
+        entries = dict(enumerate(entries.values()))
+        meanings = Meanings.of(list(entries.values()), read([e.prompt for e in entries.values()]))
+        closeness = meanings.vectors @ query.vector
+    by_answer = defaultdict(list)
+    for row in sorted(entries, key=closeness.__getitem__, reverse=True):
+        by_answer[meanings.answers[row]].append(row)
+
+    known, found = _known_share(query), []
+    for answer, its_rows in by_answer.items():
+        prompts = [wording.weigh(entries[row].prompt) for row in its_rows]
+        overlap = max(likeness(weights, prompt) for prompt in prompts)
+        exact = [row for row in its_rows if overlap > 0.3 and gist(entries[row].prompt) == same]
+        best = (exact or its_rows)[0]
+        pool = list({best, *np.flatnonzero(meanings.answers == answer)[:_POOLED].tolist()})
+        centre = _centre_closeness(meanings.vectors[pool], query.vector)
+        evidence = {
+            # A vector says nothing about words that the encoder does not know.
+            "centre": known * centre + (1 - known) * overlap,
+            "nearest": known * float(closeness[best]) + (1 - known) * overlap,
+            "overlap": overlap,
+            "coverage": coverage(weights, prompts),
+            "mood gap": abs(query.mood - float(meanings.moods[pool].sum()) / len(pool)),
+            "phrasings": math.log(len(pool)),
+            "length": math.log1p(len(query.words)),
+        }
+        in_context = not following.isdisjoint(its_rows)
+        found.append(Match(entries[best], shelf.home, evidence, bool(exact), in_context))
+    return found
+
+
+def _centre_closeness(vectors: Floats, vector: Floats) -> float:
+    total = vectors.sum(axis=0)
+    return float(total @ vector) / math.sqrt(total @ total)
+
+
+def _known_share(query: Query) -> float:
+    ids = shipped_encoder().vocabulary.encode(query.words)
+    return 1 - ids.count(UNKNOWN) / len(ids) if ids else 0

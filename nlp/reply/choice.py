@@ -1,0 +1,174 @@
+"""The making of one reply: gather candidates, weigh them, take the best or fall back."""
+
+import random
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from nlp.recall.query import read, window
+from nlp.recall.shelf import Home, Shelf
+from nlp.reply.candidates import Candidate, agrees, drafts, recalled
+from nlp.reply.gate import Gate
+from nlp.reply.knowledge import Knowledge
+from nlp.reply.ranker import Evidence, Ranker, probability
+from nlp.reply.signals import LAUGHTER
+from nlp.reply.stock import fallbacks
+from nlp.reply.values import Reply, Source
+from nlp.settings import ReplySettings
+from nlp.starter import NAME_SLOT
+from nlp.text.language import Language, in_script
+from nlp.text.normalize import gist
+from nlp.text.segment import words
+
+_ANSWERS_WEIGHED = 3
+_OUT_OF_REACH = 3.0  # log-odds behind the best match, which no fit makes up for
+_REPEAT = 1.0  # log-odds lost by a reply that was given a moment ago
+_BAD_NEWS = -0.6
+
+
+@dataclass(frozen=True, slots=True)
+class Setting:
+    """What one chat adds to a reply."""
+
+    shelves: Sequence[Shelf] = ()
+    is_rejected: Callable[[str], bool] | None = None
+    language: Language | None = None  # for messages that do not show theirs
+    may_generate: bool = True  # a draft can copy the message, and is then as private as that
+
+
+class Choice:
+    def __init__(
+        self,
+        turns: Sequence[str],
+        language: Language,
+        setting: Setting,
+        settings: ReplySettings,
+        knowledge: Knowledge,
+        ranker: Ranker,
+        gate: Gate,
+    ) -> None:
+        self.language, self._turns, self._setting, self._settings = (
+            language,
+            turns,
+            setting,
+            settings,
+        )
+        self._knowledge, self._ranker, self._gate = knowledge, ranker, gate
+        (self._message,) = read(turns[-1:])
+        self._before = turns[-2] if len(turns) > 1 else ""
+        self._name = settings.name_in(language)
+        # The bot's last turns, each with how long ago it was said.
+        self._said = {gist(turn): age for age, turn in reversed(list(enumerate(turns[-2::-2])))}
+        # Seeded by the conversation, so that the same one gets the same reply.
+        self._chance = random.Random(gist("".join(turns)).encode(errors="replace"))
+
+    def best(self) -> Reply:
+        weighed = [self._weigh(*each) for each in self.evidence()] if self._message.words else []
+        sure = [each for each in weighed if each.confidence >= self._settings.min_confidence]
+        if not sure:
+            confidence = max((each.confidence for each in weighed), default=0.0)
+            return Reply(self._fallback(), "fallback", confidence)
+        best = max(sure, key=lambda each: each.rank)
+        if best.match is None:
+            return Reply(self._spoken(best), "generated", best.confidence)
+        source: Source = "taught" if best.match.home is Home.TAUGHT else "recalled"
+        return Reply(self._spoken(best), source, best.confidence, best.match.home, best.pair)
+
+    def evidence(self) -> list[tuple[Candidate, Evidence]]:
+        """Each candidate, with what the seq2seq and the fit of its reply say of it."""
+        mode, message, seq2seq = self._settings.mode, self._message, self._knowledge.seq2seq
+        found = [] if mode == "generate" else self._recall()
+        if mode == "recall":
+            return [(candidate, {}) for candidate in found]
+        state = seq2seq.read(message.words, words(self._before), message.vector)
+        written = drafts(seq2seq, state, self.language != "en", self._chance, mode == "generate")
+        backed = [agrees(candidate, written) for candidate in found]
+        if mode == "hybrid" and not self._settings.starter and self._knowledge.is_shipped:
+            written = []  # all that the shipped model has to say is the starter's small talk
+        written = list(filter(self._allowed, written)) if self._setting.may_generate else []
+        if not (candidates := found + written):
+            return []
+        replies = read([window(candidate.text) for candidate in candidates])
+        fits = [
+            self._ranker.fit(message, s)
+            for s in self._ranker.signals(seq2seq, state, message, replies)
+        ]
+        evidence: list[Evidence] = [
+            {"fit": fit - fits[0], "agrees": agreed}
+            for fit, agreed in zip(fits, backed, strict=False)
+        ]
+        evidence += [
+            {
+                "fit": fit,
+                "fluency": draft.fluency,
+                "unbacked": mode == "hybrid" and not self._backs(found, draft),
+            }
+            for fit, draft in zip(fits[len(found) :], written, strict=True)
+        ]
+        return list(zip(candidates, evidence, strict=True))
+
+    def _recall(self) -> list[Candidate]:
+        """One reply from each of the best few answers."""
+        shelves = [*self._setting.shelves, *self._knowledge.shelves(self.language[:2])]
+        before = {self._before, self._before.replace(self._name, NAME_SLOT)} if self._before else ()
+        found: list[Candidate] = []
+        for replies in recalled(shelves, self._message, self._turns, list(before), self._ranker):
+            if len(found) == _ANSWERS_WEIGHED or (
+                found and replies[0].rank < found[0].rank - _OUT_OF_REACH
+            ):
+                break
+            self._chance.shuffle(replies)
+            if self._said:
+                replies.sort(key=lambda reply: -self._age(self._spoken(reply)))
+            found += next(([reply] for reply in replies if self._allowed(reply)), [])
+        return found
+
+    def _allowed(self, candidate: Candidate) -> bool:
+        is_rejected, match = self._setting.is_rejected, candidate.match
+        if not self._gate.passes(candidate) or (
+            is_rejected and is_rejected(self._spoken(candidate))
+        ):
+            return False
+        if match and match.exact:
+            return True
+        laughs_at_bad_news = self._message.mood < _BAD_NEWS and LAUGHTER.search(candidate.text)
+        return not laughs_at_bad_news and gist(candidate.text) != gist(self._message.text)
+
+    def _weigh(self, candidate: Candidate, evidence: Evidence) -> Candidate:
+        if candidate.match:
+            rank = candidate.rank + self._ranker.odds("choice", evidence)
+            # Someone who asks a question again wants its answer again.
+            if candidate.match.home in (Home.TAUGHT, Home.CORPUS) and candidate.confidence > 0.5:
+                return replace(candidate, rank=rank)
+        else:
+            rank = self._ranker.odds("draft", evidence)
+            candidate = replace(candidate, confidence=probability(rank))
+            if self._settings.mode == "hybrid" and not evidence["unbacked"]:
+                rank = -100  # its recalled twin is written better, and can be traced
+        repeats = gist(window(self._spoken(candidate))) in self._said
+        return replace(candidate, rank=rank - _REPEAT * repeats)
+
+    @staticmethod
+    def _backs(found: Sequence[Candidate], draft: Candidate) -> bool:
+        return any(agrees(candidate, [draft]) for candidate in found)
+
+    def _age(self, text: str) -> int:
+        return self._said.get(gist(window(text)), len(self._turns))
+
+    def _spoken(self, candidate: Candidate) -> str:
+        text, match = candidate.text, candidate.match
+        if match is None or match.home is Home.STARTER:
+            text = text.replace(NAME_SLOT, self._name)
+        elif match.entry.prompt == self._message.text:
+            return text
+        return in_script(text, self.language)
+
+    def _fallback(self) -> str:
+        texts = [
+            in_script(text, self.language) for text in fallbacks(self._message, self.language[:2])
+        ]
+        self._chance.shuffle(texts)
+        is_rejected = self._setting.is_rejected or (lambda _: False)
+        usable = [
+            text for text in texts if not (self._gate.blocklist.blocks(text) or is_rejected(text))
+        ]
+        return max(usable, key=self._age, default="…")

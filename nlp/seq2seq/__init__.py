@@ -1,0 +1,1 @@
+"""The LSTM seq2seq that writes and scores replies."""

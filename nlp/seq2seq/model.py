@@ -1,0 +1,99 @@
+"""Serves the exported seq2seq."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nlp.models.folder import Floats, Ids, ModelFolder, padded
+from nlp.sentiment.encoder import Encoder, shipped_encoder
+from nlp.text.vocabulary import END, OTHER_VOICE, TURN, Vocabulary
+
+KIND = "seq2seq"
+ENCODER = "encoder"  # a trained folder keeps the sentence encoder that it was trained with
+LONGEST_REPLY = 40
+_LONGEST_PROMPT, _LONGEST_CONTEXT = 40, 16
+
+State = dict[str, NDArray[Any]]  # what the decoder needs of a prompt; one row for each reply
+
+
+def source_ids(vocabulary: Vocabulary, prompt: Sequence[str], before: Sequence[str]) -> list[int]:
+    context = [*vocabulary.encode(before)[-_LONGEST_CONTEXT:], TURN] if before else []
+    return [*context, *vocabulary.encode(prompt)[-_LONGEST_PROMPT:], END]
+
+
+def reply_ids(vocabulary: Vocabulary, reply: Sequence[str], voice: int) -> list[int]:
+    """A reply that is cut short has no end token, so that no model learns to stop there."""
+    return [voice, *vocabulary.encode(reply), END][: LONGEST_REPLY + 1]
+
+
+@dataclass(frozen=True, slots=True)
+class Likelihood:
+    log_probability: Floats
+    tokens: Ids
+
+
+class Seq2Seq:
+    def __init__(self, path: Path) -> None:
+        self.folder = ModelFolder(path, KIND)
+        self.vocabulary = self.folder.vocabulary
+        self.encoder = shipped_encoder()
+        if self.folder.settings["encoder"] != self.encoder.folder.fingerprint:
+            self.encoder = Encoder(path / ENCODER)
+        self._encode, self._score, self._step = map(
+            self.folder.session, ("encode", "score", "step")
+        )
+        self._no_prompt = self._state([END], np.zeros(self.encoder.width, np.float32))
+        # Stock replies come up again and again, and their likelihood alone never changes.
+        self._alone = lru_cache(maxsize=8192)(self._likelihood_alone)
+
+    def read(
+        self, prompt: Sequence[str], before: Sequence[str] = (), meaning: Floats | None = None
+    ) -> State:
+        """meaning is the shipped encoder's vector for prompt, if the caller has it already."""
+        if meaning is None or self.encoder is not shipped_encoder():
+            meaning = self.encoder.read([prompt]).vectors[0]
+        return self._state(source_ids(self.vocabulary, prompt, before), meaning)
+
+    def likelihood(self, state: State, replies: Sequence[Sequence[str]], voice: int) -> Likelihood:
+        ids, lengths = padded([reply_ids(self.vocabulary, reply, voice) for reply in replies])
+        inputs = {"previous": self.folder.embed(ids[:, :-1]), "targets": ids[:, 1:].copy()}
+        (each,) = self._score.run(None, inputs | repeated(state, len(replies)))
+        return Likelihood((each * (ids[:, 1:] != 0)).sum(axis=1), lengths - 1)
+
+    def information(self, state: State, replies: Sequence[Sequence[str]]) -> Floats:
+        """How much likelier the prompt makes each reply, scaled for the reply's length."""
+        given = self.likelihood(state, replies, OTHER_VOICE)
+        alone = np.array([self._alone(tuple(reply)) for reply in replies], np.float32)
+        gain: Floats = (given.log_probability - alone) / np.sqrt(given.tokens, dtype=np.float32)
+        return gain
+
+    def standard(self, measure: str, values: Floats) -> Floats:
+        """Values in standard deviations from what is usual for this model, so that the ranker's
+        weights hold for any model."""
+        mean, spread = self.folder.settings["usual"][measure]
+        standard: Floats = (values - mean) / spread
+        return standard
+
+    def step(self, tokens: Ids, state: State) -> tuple[Ids, Floats, State]:
+        """The likeliest next tokens (B, K), their log-probabilities, and the state after."""
+        inputs = state | {"previous": self.folder.embed(tokens[:, None])}
+        choices, scores, hidden, cell = self._step.run(None, inputs)
+        return choices, scores, state | {"hidden": hidden, "cell": cell}
+
+    def _state(self, ids: list[int], meaning: Floats) -> State:
+        source, lengths = padded([ids])
+        inputs = {"words": self.folder.embed(source), "lengths": lengths, "meaning": meaning[None]}
+        memory, gist, hidden, cell = self._encode.run(None, inputs)
+        return {"source": source, "memory": memory, "gist": gist, "hidden": hidden, "cell": cell}
+
+    def _likelihood_alone(self, reply: tuple[str, ...]) -> float:
+        return float(self.likelihood(self._no_prompt, [reply], OTHER_VOICE).log_probability[0])
+
+
+def repeated(state: State, rows: int) -> State:
+    return {name: value[:1].repeat(rows, axis=0) for name, value in state.items()}

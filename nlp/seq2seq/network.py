@@ -1,0 +1,189 @@
+"""The seq2seq: a BiLSTM encoder, and an LSTM decoder that attends to the prompt and can copy."""
+
+from dataclasses import asdict, dataclass
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from nlp.models.folder import ModelFolder
+from nlp.seq2seq.model import KIND
+from nlp.text.vocabulary import UNKNOWN, Vocabulary
+from nlp.training.export import Graph, export, restore
+from nlp.training.layers import BiLstm, attend, real_tokens
+
+_CLUSTER_STARTS = (2_000, 16_000)
+_CHOICES = 12  # next tokens that a step offers to the search
+
+
+@dataclass(frozen=True, slots=True)
+class Shape:
+    words: int
+    meaning: int  # width of the prompt's sentence vector
+    width: int = 128
+    hidden: int = 384
+    features: int = 224
+
+
+class AdaptiveSoftmax(nn.Module):
+    """Rare words sit in narrow clusters behind the frequent ones. Torch's own does not export."""
+
+    def __init__(self, features: int, words: int) -> None:
+        super().__init__()
+        bounds = [*(start for start in _CLUSTER_STARTS if start < words), words]
+        self.frequent, self.ranges = bounds[0], list(pairwise(bounds))
+        self.head = nn.Linear(features, self.frequent + len(self.ranges))
+        self.tails = nn.ModuleList(
+            nn.Sequential(
+                nn.Linear(features, features >> depth, bias=False),
+                nn.Linear(features >> depth, end - start),
+            )
+            for depth, (start, end) in enumerate(self.ranges, 1)
+        )
+
+    def everything(self, features: Tensor) -> Tensor:
+        """(N, F) to the probability of every word (N, V)."""
+        head = self.head(features).softmax(dim=1)
+        tails = [
+            tail(features).softmax(dim=1) * head[:, self.frequent + index, None]
+            for index, tail in enumerate(self.tails)
+        ]
+        return torch.cat([head[:, : self.frequent], *tails], dim=1)
+
+    def forward(self, features: Tensor, targets: Tensor) -> Tensor:
+        """The log-probability of targets (N,), visiting a cluster only for the rows in it."""
+        slots, within = targets, torch.zeros_like(targets, dtype=torch.float32)
+        for index, (tail, (start, end)) in enumerate(zip(self.tails, self.ranges, strict=True)):
+            inside = (targets >= start) & (targets < end)
+            slots = torch.where(inside, self.frequent + index, slots)
+            # Row 0 always goes along, because the int8 kernels refuse an empty batch.
+            first = torch.arange(targets.shape[0], device=targets.device) == 0
+            rows = (inside | first).nonzero()[:, 0]
+            picked = _pick(tail(features[rows]), (targets[rows] - start).clamp(0, end - start - 1))
+            within = within + torch.zeros_like(within).scatter(0, rows, picked) * inside
+        return _pick(self.head(features), slots) + within
+
+
+def _pick(logits: Tensor, targets: Tensor) -> Tensor:
+    return logits.log_softmax(dim=1).gather(1, targets[:, None])[:, 0].float()
+
+
+class Seq2SeqNetwork(nn.Module):
+    def __init__(self, shape: Shape, dropout: float = 0.0) -> None:
+        super().__init__()
+        self.shape = shape
+        memory = 2 * shape.width
+        self.embedding = nn.Embedding(shape.words, shape.width, sparse=True)
+        nn.init.normal_(self.embedding.weight, std=0.3)
+        self.encoder = BiLstm(shape.width, shape.width)
+        self.summary = nn.Linear(memory + shape.meaning, shape.hidden)
+        self.bridge = nn.Linear(shape.hidden, 2 * shape.hidden + shape.width)
+        self.decoder = nn.LSTM(2 * shape.width, shape.hidden)
+        self.query = nn.Linear(shape.hidden, memory, bias=False)
+        self.mix = nn.Linear(shape.hidden + memory, shape.features)
+        self.gate = nn.Linear(shape.features, 1)
+        self.softmax = AdaptiveSoftmax(shape.features, shape.words)
+        self.dropout = nn.Dropout(dropout)
+
+    def encode(self, words: Tensor, lengths: Tensor, meaning: Tensor) -> tuple[Tensor, ...]:
+        """A prompt (B, S, E) to its memory (B, S, M), gist (B, E) and first state, (B, H) twice."""
+        memory = self.encoder(self.dropout(words), lengths)
+        mask = real_tokens(lengths, words)[:, :, None]
+        mean = (memory * mask).sum(dim=1) / lengths[:, None]
+        # A unit vector's elements are small beside the LSTM's.
+        summary = self.summary(self.dropout(torch.cat([mean, meaning * 8], dim=1))).relu()
+        sizes = [self.shape.width, self.shape.hidden, self.shape.hidden]
+        gist, hidden, cell = self.bridge(summary).split(sizes, dim=1)
+        return memory, gist.tanh(), hidden.tanh(), cell
+
+    def score(
+        self,
+        previous: Tensor,
+        targets: Tensor,
+        source: Tensor,
+        memory: Tensor,
+        gist: Tensor,
+        hidden: Tensor,
+        cell: Tensor,
+    ) -> Tensor:
+        """The log-probability of targets (B, T), each given the true tokens before (B, T, E)."""
+        features, weights, copying, _ = self._decode(previous, source, memory, gist, hidden, cell)
+        written = self.softmax(features.flatten(0, 1), targets.flatten()).view_as(targets).exp()
+        same = (targets[:, :, None] == source[:, None]) & (targets[:, :, None] != UNKNOWN)
+        copied = (weights * same).sum(dim=2)
+        return torch.log((1 - copying) * written + copying * copied + 1e-12)
+
+    def step(
+        self,
+        previous: Tensor,
+        source: Tensor,
+        memory: Tensor,
+        gist: Tensor,
+        hidden: Tensor,
+        cell: Tensor,
+    ) -> tuple[Tensor, ...]:
+        """After one token (B, 1, E): the likeliest next (B, K), their log-probabilities, state."""
+        features, weights, copying, state = self._decode(
+            previous, source, memory, gist, hidden, cell
+        )
+        written = self.softmax.everything(features[:, 0]) * (1 - copying)
+        mixed = written.scatter_add(1, source, weights[:, 0] * copying)
+        chances, tokens = mixed.topk(min(_CHOICES, self.shape.words), dim=1)
+        return tokens, (chances + 1e-12).log(), state[0][0], state[1][0]
+
+    def _decode(
+        self,
+        previous: Tensor,
+        source: Tensor,
+        memory: Tensor,
+        gist: Tensor,
+        hidden: Tensor,
+        cell: Tensor,
+    ) -> tuple[Tensor, Tensor, Tensor, tuple[Tensor, Tensor]]:
+        """Features (B, T, F), attention (B, T, S), the chance of copying (B, T) and the state."""
+        inputs = torch.cat([self.dropout(previous), gist[:, None].expand_as(previous)], dim=2)
+        first = (hidden[None].to(inputs.dtype), cell[None].to(inputs.dtype))
+        outputs, state = self.decoder(inputs.transpose(0, 1), first)
+        outputs = outputs.transpose(0, 1)
+        weights = attend(self.query(outputs) @ memory.transpose(1, 2) / 4, source != 0)
+        features = self.mix(self.dropout(torch.cat([outputs, weights @ memory], dim=2))).tanh()
+        return features, weights, self.gate(features)[:, :, 0].float().sigmoid(), state
+
+    def forward(self, source: Tensor, meaning: Tensor, reply: Tensor) -> Tensor:
+        """Log-probabilities (B, T - 1) of reply (B, T), which opens with its voice token."""
+        encoded = self.encode(self.embedding(source), (source != 0).sum(dim=1), meaning)
+        return self.score(self.embedding(reply[:, :-1]), reply[:, 1:], source, *encoded)
+
+    def save(self, path: Path, vocabulary: Vocabulary, settings: dict[str, Any]) -> None:
+        shape = self.shape
+        source = torch.tensor([[5, 4, 2], [4, 2, 0]])
+        state = {
+            "source": (source, "BS"),
+            "memory": (torch.randn(2, 3, 2 * shape.width), "BS."),
+            "gist": (torch.randn(2, shape.width), "B."),
+            "hidden": (torch.randn(2, shape.hidden), "B."),
+            "cell": (torch.randn(2, shape.hidden), "B."),
+        }
+        prompt = {
+            "words": (torch.randn(2, 3, shape.width), "BS."),
+            "lengths": (torch.tensor([3, 2]), "B"),
+            "meaning": (torch.randn(2, shape.meaning), "B."),
+        }
+        reply = {
+            "previous": (torch.randn(2, 4, shape.width), "BT."),
+            "targets": (torch.ones(2, 4, dtype=torch.long), "BT"),
+        }
+        graphs = {
+            "encode": Graph(self.encode, prompt),
+            "score": Graph(self.score, reply | state),
+            "step": Graph(self.step, {"previous": (torch.randn(2, 1, shape.width), "B..")} | state),
+        }
+        export(self, graphs, vocabulary, KIND, settings | {"shape": asdict(shape)}, path)
+
+    @classmethod
+    def load(cls, folder: ModelFolder, dropout: float = 0.0) -> "Seq2SeqNetwork":
+        network = cls(Shape(**folder.settings["shape"]), dropout)
+        restore(network, folder)
+        return network

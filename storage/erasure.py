@@ -36,7 +36,7 @@ class Eraser:
         await self._erase(Erasure(self._database.person(person), None, Level.NEVER, time.time()))
 
     async def lower(self, chat: str, person: str, level: Level) -> None:
-        """Does nothing if the person has nothing above that level in the chat."""
+        """A first refusal is recorded even with nothing to erase, for later imports to obey."""
         keys = {"person": self._database.person(person), "chat": self._database.chat(chat)}
         consented = select(members).filter_by(**keys).where(members.c.level > level)
         imported = (
@@ -47,7 +47,8 @@ class Eraser:
         )
         async with self._database.connect() as connection:
             has_more = await connection.scalar(select(consented.exists() | imported.exists()))
-        if has_more:
+        earlier = {(entry.person, entry.chat, entry.kept) for entry in read_ledger(self._ledger)}
+        if has_more or (level is Level.OFF and (*keys.values(), level) not in earlier):
             await self._erase(Erasure(keys["person"], keys["chat"], level, time.time()))
 
     async def catch_up(self) -> None:

@@ -62,7 +62,7 @@ def _read(settings: StorageSettings, home: Path, check: int | None) -> str:
     path = key_path(settings)
     if path.resolve().is_relative_to(home.resolve()):
         raise StorageError(
-            f"The key file {path} is inside the home folder. Set storage.key_file to a path outside."
+            f"The key file {path} is inside the home folder. Set storage.key_file to one outside."
         )
     if not path.exists():
         if check is not None:

@@ -48,7 +48,14 @@ class Log:
         self._database = database
 
     async def hear(
-        self, chat: str, thread: str, person: str, message: str, text: str, forwarded: bool = False
+        self,
+        chat: str,
+        thread: str,
+        person: str,
+        message: str,
+        text: str,
+        addressed: bool = True,
+        forwarded: bool = False,
     ) -> Turn | None:
         """Log what a person said. None if that message is in the log already."""
         values = self._keys(chat, person) | {
@@ -57,7 +64,7 @@ class Log:
             "message": self._message(chat, message),
             "at": time.time(),
             "sealed": self._database.cipher.seal(text),
-            "in_context": True,
+            "in_context": addressed,
         }
         async with self._database.connect() as connection:
             row = (await connection.execute(_HEAR, values)).first()

@@ -139,6 +139,11 @@ class Pairs:
     async def shared(self) -> list[Pair]:
         return await self._where(pairs.c.level == Level.SHARE, ~_BLOCKED, ~_REJECTED)
 
+    async def shared_count(self) -> int:
+        query = select(func.count()).where(pairs.c.level == Level.SHARE)
+        async with self._database.connect() as connection:
+            return (await connection.execute(query)).scalar_one()
+
     async def withheld(self) -> dict[str, int]:
         """How many pairs shared() leaves out, by reason."""
         shared = pairs.c.level == Level.SHARE

@@ -68,7 +68,7 @@ class People:
     async def counts_by_level(self) -> dict[Level, int]:
         query = select(members.c.level, func.count(members.c.person.distinct())).group_by("level")
         async with self._database.connect() as connection:
-            counts = {level: count for level, count in await connection.execute(query)}
+            counts = dict((await connection.execute(query)).all())
         return {level: counts.get(level, 0) for level in (Level.OFF, Level.HERE, Level.SHARE)}
 
     async def block(self, person: str, is_blocked: bool) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Select, delete, insert, literal, select, update
+from sqlalchemy import Select, delete, func, insert, literal, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from storage.database import Database, bump_revision
@@ -28,6 +28,15 @@ class Releases:
                 await connection.execute(select(releases).order_by(releases.c.id.desc()))
             ).first()
         return Release(row.id, row.at, row.base, row.model) if row else None
+
+    async def bases(self) -> set[str]:
+        async with self._database.connect() as connection:
+            return set(await connection.scalars(select(releases.c.base)))
+
+    async def size(self, release: int) -> int:
+        query = select(func.count()).where(release_pairs.c.release == release)
+        async with self._database.connect() as connection:
+            return (await connection.execute(query)).scalar_one()
 
     async def publish(self, base: str, model: str | None, pair_ids: Collection[int]) -> None:
         """All or nothing. Refused if any of the pairs has been withdrawn since it was read."""

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from storage.database import Database
 from storage.erasure import Eraser
-from storage.inbox import Inbox
 from storage.imports import Imports
+from storage.inbox import Inbox
 from storage.log import Log
 from storage.pairs import Pairs
 from storage.people import People

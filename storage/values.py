@@ -77,7 +77,7 @@ class Pair:
 class Release:
     id: int
     at: float
-    base: str  # fingerprint of the model that was tuned
+    base: str  # folder of the model that was tuned; empty for the shipped one
     model: str | None  # folder under TUNED_MODELS; None once an erasure has retired it
 
 

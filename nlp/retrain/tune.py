@@ -1,0 +1,60 @@
+"""The tuned model: the base, briefly trained on the shared pairs."""
+
+import copy
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from nlp.retrain.material import familiar, in_both_voices, sample
+from nlp.seq2seq.examples import Examples
+from nlp.seq2seq.exchange import Exchange
+from nlp.seq2seq.finish import finish
+from nlp.seq2seq.model import Seq2Seq
+from nlp.seq2seq.network import Seq2SeqNetwork
+from nlp.seq2seq.starter import held_out_exchanges, spare_exchanges
+from nlp.settings import Settings
+from nlp.training.loop import Plan, train
+
+_PASSES, _FEWEST_STEPS, _MOST_SECONDS = 3, 24, 50
+_FORGETTING = 0.015  # the rise in loss on old data, for each token, that tuning may cause
+_STRENGTHS = (1.0, 0.7, 0.5, 0.35, 0.2, 0.1, 0.03)
+
+
+def tune(
+    base: Seq2Seq, shared: Sequence[Exchange], settings: Settings, seconds: float, target: Path
+) -> None:
+    """The vocabulary stays the base's, so that no personal word is ever written to the disk."""
+    torch.manual_seed(0)
+    network = Seq2SeqNetwork.load(base.folder, dropout=0.1)
+    before = copy.deepcopy(network).eval()
+    old_pairs = familiar(settings, max(500, 2 * len(shared)))
+    new, old, check = (
+        Examples(exchanges, base.vocabulary, base.encoder)
+        for exchanges in (
+            in_both_voices(shared),
+            old_pairs or shared,
+            in_both_voices(sample(held_out_exchanges(), 300)),
+        )
+    )
+
+    def loss_at(step: int) -> Tensor:
+        return new.loss(network, step, noise=0.3) + old.loss(network, step, noise=0.6)
+
+    steps = max(_FEWEST_STEPS, _PASSES * len(new.batches))
+    train(network, loss_at, Plan("Tuning", steps, 6e-4, min(seconds, _MOST_SECONDS)))
+    _hold_back(network, before, check)
+    finish(network, base.vocabulary, base.encoder, spare_exchanges(), target, base.folder.settings)
+
+
+@torch.no_grad()
+def _hold_back(network: Seq2SeqNetwork, before: Seq2SeqNetwork, old: Examples) -> None:
+    """Move the weights back towards the base until old data is about as likely as it was."""
+    limit = old.mean_loss(before) + _FORGETTING
+    tuned = [parameter.clone() for parameter in network.parameters()]
+    for strength in _STRENGTHS:
+        for now, start, end in zip(network.parameters(), before.parameters(), tuned, strict=True):
+            now.copy_(start.lerp(end, strength))
+        if old.mean_loss(network) <= limit:
+            return

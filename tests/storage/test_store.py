@@ -1,0 +1,108 @@
+import sqlite3
+import zipfile
+from contextlib import closing
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from sqlalchemy import create_engine
+
+from nlp.settings import Settings
+from storage.backup import back_up, restore
+from storage.database import SCHEMA, inspect
+from storage.errors import StorageError
+from storage.keys import key_path
+from storage.settings import DATABASE, StorageSettings
+from storage.store import open_store
+from storage.tables import metadata
+
+
+@pytest.fixture
+def settings():
+    return Settings.load().storage
+
+
+@pytest.fixture
+async def store(home, settings):
+    async with open_store(home, settings, str) as opened:
+        await opened.log.hear("chat", "", "ann", "1", "a private sentence")
+        yield opened
+
+
+def on_disk(home):
+    return b"".join(path.read_bytes() for path in home.glob(f"{DATABASE}*"))
+
+
+async def reopen(home, settings):
+    async with open_store(home, settings, str) as store:
+        return await store.log.size()
+
+
+async def test_the_migrations_make_the_schema_in_wal_mode(store, home):
+    engine = create_engine(f"sqlite:///{home / DATABASE}")
+    with engine.connect() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), metadata) == []
+        assert connection.exec_driver_sql("PRAGMA journal_mode").scalar() == "wal"
+    engine.dispose()
+    assert inspect(home / DATABASE)[0] == SCHEMA
+
+
+async def test_words_are_sealed_and_forgetting_leaves_not_even_the_ciphertext(store, home):
+    with closing(sqlite3.connect(home / DATABASE)) as connection:
+        (sealed,) = connection.execute("SELECT sealed FROM turns").fetchone()
+    assert sealed in on_disk(home)
+    assert b"private" not in on_disk(home)
+    await store.eraser.forget("ann")
+    assert sealed not in on_disk(home)
+
+
+async def test_no_new_key_is_made_for_a_database_that_has_one(store, home, settings):
+    assert key_path(settings).stat().st_mode & 0o077 == 0
+    key = key_path(settings).read_text()
+    key_path(settings).unlink()
+    with pytest.raises(StorageError, match="is missing"):
+        await reopen(home, settings)
+    assert not key_path(settings).exists()
+    with pytest.raises(StorageError, match="not the one"):
+        await reopen(home, StorageSettings(key="another"))
+    assert await reopen(home, StorageSettings(key=key)) == 1
+
+
+async def test_the_key_may_not_live_in_the_home_folder(home):
+    with pytest.raises(StorageError, match="inside the home folder"):
+        await reopen(home, StorageSettings(key_file=home / "key"))
+
+
+async def test_a_backup_has_no_key_and_restores_over_a_ruined_database(
+    store, home, settings, tmp_path
+):
+    back_up(home, tmp_path / "saved.zip")
+    assert key_path(settings).read_bytes().strip() not in (tmp_path / "saved.zip").read_bytes()
+    ruined = tmp_path / "ruined"
+    ruined.mkdir()
+    (ruined / DATABASE).write_bytes(b"not a database" * 100)
+    with pytest.raises(StorageError, match="myna restore"):
+        await reopen(ruined, settings)
+    await restore(ruined, tmp_path / "saved.zip", settings, str)
+    assert await reopen(ruined, settings) == 1
+
+
+async def test_a_restore_with_the_wrong_key_or_file_touches_nothing(
+    store, home, settings, tmp_path
+):
+    back_up(home, tmp_path / "saved.zip")
+    zipfile.ZipFile(tmp_path / "other.zip", "w").close()
+    await store.log.hear("chat", "", "ann", "2", "said later")
+    with pytest.raises(StorageError, match="not the one"):
+        await restore(home, tmp_path / "saved.zip", StorageSettings(key="another"), str)
+    with pytest.raises(StorageError, match="not a whole Myna backup"):
+        await restore(home, tmp_path / "other.zip", settings, str)
+    assert await store.log.size() == 2
+
+
+async def test_what_is_said_after_forgetting_survives_a_restore(store, home, settings, tmp_path):
+    await store.eraser.forget("ann")
+    await store.log.hear("chat", "", "ann", "2", "a fresh start")
+    back_up(home, tmp_path / "saved.zip")
+    await restore(home, tmp_path / "saved.zip", settings, str)
+    assert (await store.log.find("chat", "2")).text == "a fresh start"

@@ -2,9 +2,6 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import Literal
-
-Language = Literal["zh-Hans", "zh-Hant", "en"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,3 +70,4 @@ class Response:
     buttons: tuple[Button, ...] = ()
     attachment: Attachment | None = None
     turn: int | None = None  # if set, tell Conversation.sent the id that the platform gave it
+    then: "Response | None" = None  # a message of its own, to send after this one

@@ -1,7 +1,11 @@
 import os
+import shutil
 
 import pytest
 from hypothesis import settings
+
+from nlp.recall.disk import index_starter
+from tests.world import World
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60)
 settings.load_profile("seeded")
@@ -16,3 +20,23 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("MYNA_STORAGE__KEY_FILE", str(tmp_path / "keys" / "key"))
     monkeypatch.chdir(tmp_path)
     return tmp_path / "home"
+
+
+@pytest.fixture(scope="session")
+def starter_index(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("indexed")
+    for language in ("zh", "en"):
+        index_starter(folder, language)
+    return folder / "cache"
+
+
+@pytest.fixture
+def indexed(home, starter_index):
+    """Spares a test the seconds that indexing the starter takes."""
+    shutil.copytree(starter_index, home / "cache", copy_function=os.link)
+
+
+@pytest.fixture
+async def world(indexed):
+    async with World() as opened:
+        yield opened

@@ -18,7 +18,8 @@ Findings = Iterator[str]
 def doctor() -> None:
     """Check the settings, key, database, models and Telegram set-up."""
     from bot.settings import Settings
-    from nlp.settings import config_path, home_folder
+    from nlp.home import home_folder
+    from nlp.settings import config_path
 
     print(f"Home folder: {home_folder()}")
     settings = Settings.load()

@@ -2,8 +2,9 @@
 
 import typer
 
-from bot.cli import corpus, doctor
+from bot.cli import admin, corpus, doctor, sentiment, talk
 from nlp.console import run_command
+from nlp.retrain.command import retrain
 
 app = typer.Typer(
     help="A chat bot that learns to talk from your chats. Every command takes --config FILE.",
@@ -11,8 +12,22 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.callback(invoke_without_command=True)(talk.serve_or_chat)
 app.add_typer(corpus.app, name="corpus")
-app.command()(doctor.doctor)
+for command in (
+    talk.run,
+    talk.chat,
+    talk.reply,
+    sentiment.sentiment,
+    sentiment.train_sentiment,
+    retrain,
+    admin.evaluate,
+    doctor.doctor,
+    admin.forget,
+    admin.backup,
+    admin.restore,
+):
+    app.command()(command)
 
 
 def main() -> None:

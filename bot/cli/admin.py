@@ -1,0 +1,129 @@
+"""myna evaluate, forget, backup and restore."""
+
+import json
+import sys
+import time
+from itertools import islice, pairwise
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from bot.cli.talk import AsJson, ModeOption
+from nlp.console import tell
+from nlp.errors import NlpError
+
+if TYPE_CHECKING:
+    from bot.settings import Settings
+
+_MOST_READ = 200_000
+
+
+def _settings(needs_database: bool = False) -> "Settings":
+    from bot.settings import Settings
+    from storage.settings import DATABASE
+
+    settings = Settings.load()
+    tell(f"Home folder: {settings.home}")
+    if needs_database and not (settings.home / DATABASE).exists():
+        raise NlpError(
+            "There is no database in that folder. Is MYNA_HOME the one that the bot uses?"
+        )
+    return settings
+
+
+def evaluate(
+    file: Annotated[Path, typer.Argument(help="Dialogs in any format that corpus add reads.")],
+    mode: ModeOption = None,
+    pairs: Annotated[int, typer.Option(min=1, help="How many pairs to sample.")] = 1000,
+    as_json: AsJson = False,
+) -> None:
+    """Measure the live responder on dialogs that it has not seen."""
+    from nlp import evaluation
+    from nlp.corpus.origin import Origin
+    from nlp.reply.responder import Responder
+    from nlp.seq2seq.exchange import Exchange
+
+    responder = Responder.load(_settings(), mode)
+    every_pair = (Exchange(*pair) for dialog in Origin(file).dialogs() for pair in pairwise(dialog))
+    if not (exchanges := list(islice(every_pair, _MOST_READ))):
+        raise NlpError(f"{file} holds no prompt with a reply.")
+    figures = {
+        name: round(value, 3)
+        for name, value in evaluation.evaluate(responder, exchanges, pairs).items()
+    }
+    print(json.dumps(figures) if as_json else "\n".join(f"{k:27}{v}" for k, v in figures.items()))
+
+
+def forget(
+    person: Annotated[str, typer.Argument(help='A Telegram user id, PLATFORM:ID, or "terminal".')],
+) -> None:
+    """Erase a person in every chat, and every model that learned from them."""
+    import asyncio
+
+    from bot.terminal import terminal_person
+    from nlp.text.normalize import gist
+    from storage.copies import personal_copy
+    from storage.store import open_store
+
+    if person == "terminal":
+        person = terminal_person()
+    elif person.isdecimal():
+        person = f"telegram:{int(person)}"
+    elif ":" not in person:
+        raise NlpError(f"{person} is not an id. Give the number that /stats shows that person.")
+    settings = _settings(needs_database=True)
+
+    async def erase() -> None:
+        async with open_store(settings.home, settings.storage, gist) as store:
+            held = await personal_copy(store.database, person)
+            await store.eraser.forget(person)
+        messages, learned = len(held["messages"]), len(held["learned"])
+        print(f"Erased {person}: {messages} messages, {learned} learned pairs.")
+
+    asyncio.run(erase())
+
+
+def backup(
+    file: Annotated[Path | None, typer.Argument(help="The zip file to write.")] = None,
+) -> None:
+    """Save the database, corpus and models. The bot can keep running."""
+    import asyncio
+
+    from filelock import FileLock
+
+    from nlp.retrain.lock import retrain_lock
+    from storage.backup import back_up
+    from storage.database import Database
+    from storage.keys import key_location
+
+    settings = _settings()
+    target = file or Path()
+    if target.is_dir():
+        target /= time.strftime("myna-%Y%m%d-%H%M%S.zip")
+    elif not target.parent.is_dir():
+        raise NlpError(f"There is no folder {target.parent} to write the backup to.")
+    asyncio.run(Database(settings.home, settings.storage).close())  # checks the key
+    with retrain_lock(settings.home), FileLock(settings.home / "corpus.lock"):
+        back_up(settings.home, target)
+    print(target)
+    tell(f"The backup is useless without the key, which is in {key_location(settings.storage)}.")
+
+
+def restore(file: Annotated[Path, typer.Argument(help="A file from myna backup.")]) -> None:
+    """Replace the database, corpus and models with a backup's. Erased people stay erased."""
+    import asyncio
+
+    from filelock import FileLock
+
+    from nlp.retrain.lock import retrain_lock
+    from nlp.text.normalize import gist
+    from storage import backup as backups
+    from storage.settings import DATABASE
+
+    settings = _settings()
+    if sys.stdin.isatty() and (settings.home / DATABASE).exists():
+        typer.confirm("This replaces what is there now. Go on?", abort=True, err=True)
+    with retrain_lock(settings.home), FileLock(settings.home / "corpus.lock"):
+        asyncio.run(backups.restore(settings.home, file, settings.storage, gist))
+    print(f"Restored {file}.")

@@ -1,0 +1,56 @@
+"""A person's say over their own words."""
+
+import json
+from dataclasses import replace
+
+from bot.commands.call import Call
+from bot.events import Attachment, Button, Response
+from storage.copies import personal_copy
+from storage.values import Level
+
+_LEVELS = {"off": Level.OFF, "here": Level.HERE, "share": Level.SHARE}
+
+
+def consent_question(call: Call) -> Response:
+    buttons = tuple(Button(call.text(f"button-{name}"), f"/learn {name}") for name in _LEVELS)
+    return Response(call.text("consent"), buttons=buttons)
+
+
+async def learn(call: Call) -> Response:
+    person, chosen = call.person.id, call.argument.lower()
+    if chosen in _LEVELS:
+        await call.store.people.set_level(call.chat, person, _LEVELS[chosen])
+        return call.say(f"learn-{chosen}")
+    await call.store.people.note(call.chat, person, call.standing.language, asked=True)
+    question = consent_question(call)
+    now = call.text("consent-now", level=call.standing.level.name.lower())
+    return replace(question, text=question.text + now)
+
+
+async def privacy(call: Call) -> Response:
+    settings = call.services.settings
+    return call.say(
+        "privacy",
+        days=f"{settings.storage.keep_days:g}",
+        cap=settings.learning.pairs_per_person,
+        level=call.standing.level.name.lower(),
+    )
+
+
+async def mydata(call: Call) -> Response:
+    if not call.message.chat.private:
+        return call.say("private-only")
+    copy = await personal_copy(call.store.database, call.person.id)
+    text = call.text("mydata", messages=len(copy["messages"]), learned=len(copy["learned"]))
+    content = json.dumps(copy, ensure_ascii=False, indent=1).encode()
+    return Response(text, attachment=Attachment("myna-data.json", content))
+
+
+async def forget(call: Call) -> Response:
+    person = call.person.id
+    if call.argument.lower() == "yes":
+        await call.store.eraser.forget(person)
+        return call.say("forgotten")
+    # In a group, a curious bystander's press would erase them without their having asked.
+    button = Button(call.text("button-forget"), "/forget yes")
+    return Response(call.text("forget-ask"), buttons=(button,) if call.message.chat.private else ())

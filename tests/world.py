@@ -1,0 +1,77 @@
+"""People talking to the real conversation core, with no platform in between."""
+
+import itertools
+import subprocess
+import sys
+from contextlib import AsyncExitStack
+from dataclasses import dataclass
+
+from bot.conversation import open_conversation
+from bot.events import Chat, Message, Person, Quote, Response
+from nlp.retrain import job
+from nlp.retrain.options import Options
+from nlp.settings import Settings
+
+OWNER = "1"
+MYNA = (sys.executable, "-c", "from bot.cli.main import main; main()")
+_ids = itertools.count(1)
+
+
+def myna(*arguments, stdin=""):
+    command = [*MYNA, *map(str, arguments)]
+    return subprocess.run(command, input=stdin, capture_output=True, encoding="utf-8")
+
+
+@dataclass
+class Said:
+    message: Quote
+    response: Response | None
+    reply: Quote | None
+
+    @property
+    def text(self):
+        return self.response.text if self.response else None
+
+
+def chat_of(who, group):
+    return Chat(f"telegram:{group or who}", private=not group)
+
+
+class World:
+    async def __aenter__(self):
+        self._stack, self.settings = AsyncExitStack(), Settings.load()
+        self.conversation = await self._stack.enter_async_context(open_conversation(self.settings))
+        self.store = self.conversation.store
+        return self
+
+    async def __aexit__(self, *_):
+        await self._stack.aclose()
+
+    async def restart(self):
+        await self.__aexit__()
+        await self.__aenter__()
+
+    async def say(self, who, text, group=None, admin=False, locale="en", **fields):
+        async def is_admin():
+            return admin
+
+        chat = chat_of(who, group)
+        sender = who and Person(f"telegram:{who}", locale, who == OWNER)
+        message = Message(str(next(_ids)), chat, sender, text, is_admin=is_admin, **fields)
+        response, reply = await self.conversation.handle(message), None
+        if response:
+            reply = Quote(str(next(_ids)), response.text, None, from_myna=True)
+            if response.turn:
+                await self.conversation.sent(chat, response.turn, reply.id)
+        return Said(Quote(message.id, text, sender, forwarded=message.forwarded), response, reply)
+
+    async def ask(self, who, text, group=None, **fields):
+        return (await self.say(who, text, group, **fields)).text
+
+    async def share(self, who, *lessons):
+        await self.say(who, "/learn share")
+        for lesson in lessons:
+            await self.say(who, f"/teach {lesson}")
+
+    async def retrain(self):
+        await job.retrain(self.settings, self.store, Options())

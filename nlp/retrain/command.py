@@ -1,11 +1,15 @@
 """The retrain command's arguments. Its imports wait, since myna --help reads this too."""
 
+import os
+import signal
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from nlp.console import require_training, tell
 from nlp.errors import NlpError
+from nlp.retrain.options import Options, Output
 
 
 def retrain(
@@ -22,17 +26,31 @@ def retrain(
         float | None, typer.Option(min=0.05, help="Fit the job into this time.")
     ] = None,
     rollback: Annotated[bool, typer.Option("--rollback", help="Go back one release.")] = False,
+    output: Annotated[
+        Output, typer.Option(help="From scratch: a softmax, or regression onto word vectors.")
+    ] = "words",
+    vectors: Annotated[
+        Path | None,
+        typer.Option(
+            exists=True, dir_okay=False, help="From scratch: word2vec vectors, as text or .bin."
+        ),
+    ] = None,
 ) -> None:
     """Learn from shared dialogs and corpus files, and publish the result if it is no worse."""
     import asyncio
 
-    from nlp.retrain.options import Options
-
-    options = Options(from_scratch, minutes)
+    options = Options(from_scratch, minutes, output, vectors)
+    if not from_scratch and (vectors or output != "words"):
+        raise NlpError("--output and --vectors shape a new model, so they need --from-scratch.")
     if rollback and (dry_run or from_scratch):
         raise NlpError("--rollback takes no other option.")
     if not (dry_run or rollback):
         require_training()
+    if os.environ.get("WORLD_SIZE") and os.environ.get("RANK", "0") != "0":
+        from nlp.retrain.base import assist
+
+        assist()
+        return
 
     from nlp.retrain import job
     from nlp.settings import Settings
@@ -43,6 +61,9 @@ def retrain(
     tell(f"Home folder: {settings.home}")
 
     async def run() -> None:
+        # asyncio would put Ctrl-C off until training ends.
+        for stop in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(stop, signal.default_int_handler)
         async with open_store(settings.home, settings.storage, gist) as store:
             if dry_run:
                 await job.preview(settings, store)
@@ -51,4 +72,12 @@ def retrain(
             else:
                 await job.retrain(settings, store, options)
 
-    asyncio.run(run())
+    try:
+        asyncio.run(run())
+    except KeyboardInterrupt:
+        tell("Stopped. The same command goes on from here.")
+        raise
+    if os.environ.get("WORLD_SIZE"):
+        from nlp.training import team
+
+        team.dismiss()

@@ -59,6 +59,16 @@ def perplexities(
     return [Figure(f"Perplexity on held-out {name}", before, after, is_worse)]
 
 
+def base_figures(base: Seq2Seq) -> list[Figure]:
+    """What a new base's training did. Small talk may lose as much as the files gain."""
+    figures: list[Figure] = []
+    for name, (before, after) in base.folder.settings.get("perplexities", ()):
+        gain = max([1.0, *(files.live / files.candidate for files in figures)])
+        is_worse = not after <= before * gain * _PERPLEXITY_SLACK
+        figures.append(Figure(f"Base model's perplexity on {name}", before, after, is_worse))
+    return figures
+
+
 def whole_replies(
     name: str,
     live: Responder,

@@ -7,17 +7,18 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from nlp.console import printable
+from nlp.console import printable, tell
 from nlp.corpus.sources import sources
 from nlp.errors import NlpError
 from nlp.files import staged_folder
 from nlp.reply.knowledge import BASE_MODELS, Knowledge, Published
 from nlp.reply.responder import Responder
-from nlp.retrain.compare import Verdict, perplexities, whole_replies
+from nlp.retrain.compare import Verdict, base_figures, perplexities, whole_replies
 from nlp.retrain.harvest import Harvest, harvest
 from nlp.retrain.lock import retrain_lock
 from nlp.retrain.material import corpus_sample, sample, split_shared
 from nlp.retrain.options import Options
+from nlp.retrain.report import write_report
 from nlp.seq2seq.exchange import Exchange
 from nlp.seq2seq.model import Seq2Seq
 from nlp.seq2seq.starter import held_out_exchanges, spare_exchanges
@@ -26,6 +27,16 @@ from storage.errors import ErasedMeanwhile
 from storage.settings import TUNED_MODELS
 from storage.store import Store
 from storage.values import Pair, Release
+
+_PUBLISHED = "Published. A running bot uses it from its next reply; --rollback goes back."
+_WORSE = (
+    "Not published: it is worse than the live release, which stays in service. "
+    "Look through the pairs with --dry-run."
+)
+_WORSE_BASE = (
+    "Not published: training on the corpus files cost the base model more than it gained. "
+    "Their pairs are answered all the same. Give it more --minutes, or use --from-scratch."
+)
 
 
 async def retrain(settings: Settings, store: Store, options: Options) -> None:
@@ -47,12 +58,14 @@ async def retrain(settings: Settings, store: Store, options: Options) -> None:
                 await store.releases.publish(
                     base, candidate.tuned_model, [p.id for p in found.taken]
                 )
-                print("Published. A running bot uses it from its next reply; --rollback goes back.")
+                outcome = _PUBLISHED
+            elif base != live.base and _base_is_worse(settings, candidate):
+                outcome, base = _WORSE_BASE, ""  # not kept, so that the next run trains it anew
             else:
-                print(
-                    "Not published: it is worse than the live release, which stays in service. "
-                    "Look through the pairs with --dry-run."
-                )
+                outcome = _WORSE
+            print(outcome)
+            shutil.rmtree(options.checkpoints(settings.home), ignore_errors=True)
+            tell(f"Report: {write_report(settings, live, candidate, found, verdict, outcome)}")
         except (NlpError, OSError):
             # An erasure deletes the model folder from under a retrain.
             if not {p.id for p in found.taken} <= {p.id for p in await store.pairs.shared()}:
@@ -168,11 +181,16 @@ def _compare(settings: Settings, live: Published, candidate: Published) -> Verdi
     spares = spare_exchanges() if settings.replies.starter else []
     files = corpus_sample(settings, 100)
     return Verdict(
-        perplexities("old data", *models, sample(held_out_exchanges(), 300))
+        (base_figures(models[2]) if candidate.base != live.base else [])
+        + perplexities("old data", *models, sample(held_out_exchanges(), 300))
         + perplexities("new data", *models, split_shared(candidate.pairs)[1])
         + whole_replies("old prompts", before, after, sample(spares, 100) + files, spares + files)
         + whole_replies("new prompts", before, after, shared, shared)
     )
+
+
+def _base_is_worse(settings: Settings, candidate: Published) -> bool:
+    return not Verdict(base_figures(Seq2Seq(candidate.base_path(settings.home)))).is_no_worse
 
 
 async def _sweep(home: Path, store: Store, keep: str = "") -> None:

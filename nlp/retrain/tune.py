@@ -43,9 +43,10 @@ def tune(
         return new.loss(network, step, noise=0.3) + old.loss(network, step, noise=0.6)
 
     steps = max(_FEWEST_STEPS, _PASSES * len(new.batches))
-    train(network, loss_at, Plan("Tuning", steps, 6e-4, min(seconds, _MOST_SECONDS)))
+    curves = train(network, loss_at, Plan("Tuning", steps, 6e-4, min(seconds, _MOST_SECONDS)))
     _hold_back(network, before, check)
-    finish(network, base.vocabulary, base.encoder, spare_exchanges(), target, base.folder.settings)
+    about = base.folder.settings | {"tuning": curves}
+    finish(network, base.vocabulary, base.encoder, spare_exchanges(), target, about)
 
 
 @torch.no_grad()

@@ -1,89 +1,77 @@
-"""Pairs as arrays of token ids, and the loss on them."""
+"""Pairs as batches of token ids, and the loss on them."""
 
-from array import array
 from collections.abc import Iterable
-from itertools import islice
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
-from nlp.models.folder import Ids, padded
+from nlp.models.folder import padded
 from nlp.sentiment.encoder import Encoder
+from nlp.seq2seq.cut import CutExchanges
 from nlp.seq2seq.exchange import Exchange
-from nlp.seq2seq.model import reply_ids, source_ids
+from nlp.seq2seq.model import LONGEST_CONTEXT, LONGEST_PROMPT, LONGEST_REPLY, reply_ids, source_ids
 from nlp.seq2seq.network import Seq2SeqNetwork
-from nlp.text.segment import words
 from nlp.text.vocabulary import END, OTHER_VOICE, Vocabulary
 from nlp.training.batches import Batches
 
 _WITHOUT_PROMPT = 0.12  # this share teaches the likelihood of a reply alone
-_MEANING_STEPS = 300  # a unit vector's elements fit a byte at this scale
-
-
-class _Rows:
-    """Rows of different lengths in one flat array."""
-
-    def __init__(self) -> None:
-        self._ids, self._ends = array("i"), array("q", [0])
-
-    def append(self, ids: list[int]) -> None:
-        self._ids.extend(ids)
-        self._ends.append(len(self._ids))
-
-    def lengths(self) -> Ids:
-        return np.diff(self._ends)
-
-    def batch(self, rows: Ids) -> Tensor:
-        ids, _ = padded([self._ids[self._ends[row] : self._ends[row + 1]] for row in rows])
-        return torch.from_numpy(ids)
+_MEANINGS_KEPT = 400_000  # lines; a larger corpus is seen too few times to repay the memory
 
 
 class Examples:
     def __init__(
         self,
-        exchanges: Iterable[Exchange],
+        exchanges: Iterable[Exchange] | CutExchanges,
         vocabulary: Vocabulary,
         encoder: Encoder,
         tokens: int = 1200,
     ) -> None:
-        self._sources, self._replies = _Rows(), _Rows()
-        self._width, meanings, stream = encoder.width, bytearray(), iter(exchanges)
-        while chunk := list(islice(stream, 4096)):
-            prompts = [words(exchange.prompt[-300:]) for exchange in chunk]
-            for exchange, prompt in zip(chunk, prompts, strict=True):
-                self._sources.append(source_ids(vocabulary, prompt, words(exchange.before[-100:])))
-                self._replies.append(
-                    reply_ids(vocabulary, words(exchange.reply[:300]), exchange.voice)
-                )
-            steps = (encoder.read(prompts).vectors * _MEANING_STEPS).round().clip(-127, 127)
-            meanings += steps.astype(np.int8).tobytes()
-        self._meanings = np.frombuffer(meanings, np.int8).reshape(-1, self._width)
-        self.batches = Batches(self._replies.lengths(), tokens)
+        cut = exchanges if isinstance(exchanges, CutExchanges) else CutExchanges(exchanges)
+        self._cut, self._vocabulary, self._encoder = cut, vocabulary, encoder
+        before, prompt, reply = cut.tokens(vocabulary)[cut.rows[:, :3]].T
+        self.batches = Batches(
+            (reply + 2).clip(max=LONGEST_REPLY + 1),
+            tokens,
+            ties=before.clip(max=LONGEST_CONTEXT) + prompt.clip(max=LONGEST_PROMPT),
+        )
+        self._meanings: dict[int, NDArray[np.float16]] = {}
 
     def __len__(self) -> int:
-        return len(self._meanings)
+        return len(self._cut.rows)
 
     def loss(self, network: Seq2SeqNetwork, step: int, noise: float = 0.0) -> Tensor:
-        source, meaning, reply = self._batch(step)
-        blind = (torch.rand(len(source)) < _WITHOUT_PROMPT) & (reply[:, 0] == OTHER_VOICE)
+        source, meaning, reply = self._batch(step, network)
+        blind = torch.rand_like(meaning[:, 0]) < _WITHOUT_PROMPT
+        blind &= reply[:, 0] == OTHER_VOICE
         source[blind], source[blind, 0] = 0, END
-        meaning = (meaning + torch.randn_like(meaning) * noise / self._width**0.5) * ~blind[:, None]
+        if noise:
+            meaning += torch.randn_like(meaning) * noise / self._encoder.width**0.5
         real = reply[:, 1:] != 0
-        loss: Tensor = -(network(source, meaning, reply) * real).sum() / real.sum()
+        each = network(source, meaning * ~blind[:, None], reply)
+        loss: Tensor = -(each * real).sum() / real.sum()
         return loss
 
     @torch.no_grad()
     def mean_loss(self, network: Seq2SeqNetwork) -> float:
         total, tokens = 0.0, 0
         for step in range(len(self.batches)):
-            source, meaning, reply = self._batch(step)
+            source, meaning, reply = self._batch(step, network)
             real = reply[:, 1:] != 0
             total -= float((network(source, meaning, reply) * real).sum())
             tokens += int(real.sum())
         return total / tokens
 
-    def _batch(self, step: int) -> tuple[Tensor, Tensor, Tensor]:
-        rows = self.batches.rows(step)
-        meaning = torch.from_numpy(self._meanings[rows] / np.float32(_MEANING_STEPS))
-        return self._sources.batch(rows), meaning, self._replies.batch(rows)
+    def _batch(self, step: int, network: Seq2SeqNetwork) -> list[Tensor]:
+        rows, words = self._cut.rows[self.batches.rows(step)].tolist(), self._cut.words
+        prompts = {prompt: words(prompt) for _, prompt, _, _ in rows}
+        sources = [source_ids(self._vocabulary, prompts[p], words(b)) for b, p, _, _ in rows]
+        replies = [reply_ids(self._vocabulary, words(r), voice) for _, _, r, voice in rows]
+        meanings = self._meanings if self._cut.lines <= _MEANINGS_KEPT else {}
+        unread = [line for line in prompts if line not in meanings]
+        vectors = self._encoder.read([prompts[line] for line in unread]).vectors
+        meanings.update(zip(unread, vectors.astype(np.float16), strict=True))
+        meaning = np.array([meanings[prompt] for _, prompt, _, _ in rows], np.float32)
+        parts = padded(sources)[0], meaning, padded(replies)[0]
+        return [torch.as_tensor(part, device=network.embedding.weight.device) for part in parts]

@@ -9,21 +9,23 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from nlp.errors import NlpError
 from nlp.models.folder import Floats, Ids, ModelFolder, padded
 from nlp.sentiment.encoder import Encoder, shipped_encoder
-from nlp.text.vocabulary import END, OTHER_VOICE, TURN, Vocabulary
+from nlp.seq2seq.nearest import NearestWords
+from nlp.text.vocabulary import END, OTHER_VOICE, OWN_VOICE, TURN, Vocabulary
 
 KIND = "seq2seq"
 ENCODER = "encoder"  # a trained folder keeps the sentence encoder that it was trained with
 LONGEST_REPLY = 40
-_LONGEST_PROMPT, _LONGEST_CONTEXT = 40, 16
+LONGEST_PROMPT, LONGEST_CONTEXT = 40, 16
 
 State = dict[str, NDArray[Any]]  # what the decoder needs of a prompt; one row for each reply
 
 
 def source_ids(vocabulary: Vocabulary, prompt: Sequence[str], before: Sequence[str]) -> list[int]:
-    context = [*vocabulary.encode(before)[-_LONGEST_CONTEXT:], TURN] if before else []
-    return [*context, *vocabulary.encode(prompt)[-_LONGEST_PROMPT:], END]
+    context = [*vocabulary.encode(before)[-LONGEST_CONTEXT:], TURN] if before else []
+    return [*context, *vocabulary.encode(prompt)[-LONGEST_PROMPT:], END]
 
 
 def reply_ids(vocabulary: Vocabulary, reply: Sequence[str], voice: int) -> list[int]:
@@ -37,6 +39,20 @@ class Likelihood:
     tokens: Ids
 
 
+class _Softmax:
+    """The words output, which its graphs compute whole."""
+
+    def __init__(self, folder: ModelFolder) -> None:
+        self._score, self._step = folder.session("score"), folder.session("step")
+
+    def score(self, inputs: State, targets: Ids) -> Floats:
+        each: Floats = self._score.run(None, inputs | {"targets": targets})[0]
+        return each
+
+    def step(self, inputs: State) -> tuple[Ids, Floats, Floats, Floats]:
+        return tuple(self._step.run(None, inputs))
+
+
 class Seq2Seq:
     def __init__(self, path: Path) -> None:
         self.folder = ModelFolder(path, KIND)
@@ -44,9 +60,9 @@ class Seq2Seq:
         self.encoder = shipped_encoder()
         if self.folder.settings["encoder"] != self.encoder.folder.fingerprint:
             self.encoder = Encoder(path / ENCODER)
-        self._encode, self._score, self._step = map(
-            self.folder.session, ("encode", "score", "step")
-        )
+        self._encode = self.folder.session("encode")
+        has_vectors = self.folder.settings["shape"].get("output") == "vectors"
+        self._head = NearestWords(self.folder) if has_vectors else _Softmax(self.folder)
         self._no_prompt = self._state([END], np.zeros(self.encoder.width, np.float32))
         # Stock replies come up again and again, and their likelihood alone never changes.
         self._alone = lru_cache(maxsize=8192)(self._likelihood_alone)
@@ -61,8 +77,8 @@ class Seq2Seq:
 
     def likelihood(self, state: State, replies: Sequence[Sequence[str]], voice: int) -> Likelihood:
         ids, lengths = padded([reply_ids(self.vocabulary, reply, voice) for reply in replies])
-        inputs = {"previous": self.folder.embed(ids[:, :-1]), "targets": ids[:, 1:].copy()}
-        (each,) = self._score.run(None, inputs | repeated(state, len(replies)))
+        inputs = repeated(state, len(replies)) | {"previous": self.folder.embed(ids[:, :-1])}
+        each = self._head.score(inputs, ids[:, 1:].copy())
         return Likelihood((each * (ids[:, 1:] != 0)).sum(axis=1), lengths - 1)
 
     def information(self, state: State, replies: Sequence[Sequence[str]]) -> Floats:
@@ -82,8 +98,19 @@ class Seq2Seq:
     def step(self, tokens: Ids, state: State) -> tuple[Ids, Floats, State]:
         """The likeliest next tokens (B, K), their log-probabilities, and the state after."""
         inputs = state | {"previous": self.folder.embed(tokens[:, None])}
-        choices, scores, hidden, cell = self._step.run(None, inputs)
+        choices, scores, hidden, cell = self._head.step(inputs)
         return choices, scores, state | {"hidden": hidden, "cell": cell}
+
+    def cosines(self, state: State, tokens: Sequence[int]) -> Floats:
+        """How near the vectors output came to each token of a draft."""
+        if not isinstance(self._head, NearestWords):
+            raise NlpError(
+                "Only a model with the vectors output has cosines. "
+                "Train one with myna retrain --from-scratch --output vectors."
+            )
+        ids = np.array([[OWN_VOICE, *tokens, END]])
+        inputs = state | {"previous": self.folder.embed(ids[:, :-1])}
+        return self._head.cosines(inputs, ids[:, 1:])[0, :-1]
 
     def _state(self, ids: list[int], meaning: Floats) -> State:
         source, lengths = padded([ids])

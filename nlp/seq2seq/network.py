@@ -1,9 +1,12 @@
-"""The seq2seq: a BiLSTM encoder, and an LSTM decoder that attends to the prompt and can copy."""
+"""The seq2seq: a BiLSTM encoder, and an LSTM decoder that attends to the prompt.
 
-from dataclasses import asdict, dataclass
+Its words output is a softmax that can also copy. Its vectors output regresses onto word vectors.
+"""
+
+from dataclasses import asdict, dataclass, replace
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import torch
 from torch import Tensor, nn
@@ -15,6 +18,7 @@ from nlp.training.export import Graph, export, restore
 from nlp.training.layers import BiLstm, attend, real_tokens
 
 _CLUSTER_STARTS = (2_000, 16_000)
+_NEW_WORD_BIAS = -2.0
 _CHOICES = 12  # next tokens that a step offers to the search
 
 
@@ -25,6 +29,7 @@ class Shape:
     width: int = 128
     hidden: int = 384
     features: int = 224
+    output: Literal["words", "vectors"] = "words"
 
 
 class AdaptiveSoftmax(nn.Module):
@@ -83,12 +88,20 @@ class Seq2SeqNetwork(nn.Module):
         self.decoder = nn.LSTM(2 * shape.width, shape.hidden)
         self.query = nn.Linear(shape.hidden, memory, bias=False)
         self.mix = nn.Linear(shape.hidden + memory, shape.features)
-        self.gate = nn.Linear(shape.features, 1)
-        self.softmax = AdaptiveSoftmax(shape.features, shape.words)
+        if shape.output == "words":
+            self.gate = nn.Linear(shape.features, 1)
+            self.softmax = AdaptiveSoftmax(shape.features, shape.words)
+        else:
+            self.projection = nn.Linear(shape.features, shape.width)
+            # Targets that could move would all run to one point.
+            self.embedding.weight.requires_grad = False
         self.dropout = nn.Dropout(dropout)
 
     def encode(self, words: Tensor, lengths: Tensor, meaning: Tensor) -> tuple[Tensor, ...]:
         """A prompt (B, S, E) to its memory (B, S, M), gist (B, E) and first state, (B, H) twice."""
+        if self.shape.output == "vectors":  # its recipe reads the prompt backwards
+            positions = lengths[:, None] - 1 - torch.arange(words.shape[1], device=words.device)
+            words = words.gather(1, positions.clamp(min=0)[:, :, None].expand_as(words))
         memory = self.encoder(self.dropout(words), lengths)
         mask = real_tokens(lengths, words)[:, :, None]
         mean = (memory * mask).sum(dim=1) / lengths[:, None]
@@ -109,7 +122,8 @@ class Seq2SeqNetwork(nn.Module):
         cell: Tensor,
     ) -> Tensor:
         """The log-probability of targets (B, T), each given the true tokens before (B, T, E)."""
-        features, weights, copying, _ = self._decode(previous, source, memory, gist, hidden, cell)
+        features, weights, _ = self._decode(previous, source, memory, gist, hidden, cell)
+        copying = self._copying(features)
         written = self.softmax(features.flatten(0, 1), targets.flatten()).view_as(targets).exp()
         same = (targets[:, :, None] == source[:, None]) & (targets[:, :, None] != UNKNOWN)
         copied = (weights * same).sum(dim=2)
@@ -125,13 +139,22 @@ class Seq2SeqNetwork(nn.Module):
         cell: Tensor,
     ) -> tuple[Tensor, ...]:
         """After one token (B, 1, E): the likeliest next (B, K), their log-probabilities, state."""
-        features, weights, copying, state = self._decode(
-            previous, source, memory, gist, hidden, cell
-        )
+        features, weights, state = self._decode(previous, source, memory, gist, hidden, cell)
+        copying = self._copying(features)
         written = self.softmax.everything(features[:, 0]) * (1 - copying)
         mixed = written.scatter_add(1, source, weights[:, 0] * copying)
         chances, tokens = mixed.topk(min(_CHOICES, self.shape.words), dim=1)
         return tokens, (chances + 1e-12).log(), state[0][0], state[1][0]
+
+    def regress(self, previous: Tensor, *prompt: Tensor) -> tuple[Tensor, ...]:
+        """The vectors output (B, T, E) after each token (B, T, E), and the state at the end."""
+        features, _, state = self._decode(previous, *prompt)
+        return self.projection(features).float(), state[0][0], state[1][0]
+
+    def _copying(self, features: Tensor) -> Tensor:
+        """The chance (B, T) that a token is copied from the prompt."""
+        # If it could be sure of copying, writing would get no gradient and never recover.
+        return 0.9 * torch.sigmoid(self.gate(features)[:, :, 0].float() - 2)
 
     def _decode(
         self,
@@ -141,20 +164,41 @@ class Seq2SeqNetwork(nn.Module):
         gist: Tensor,
         hidden: Tensor,
         cell: Tensor,
-    ) -> tuple[Tensor, Tensor, Tensor, tuple[Tensor, Tensor]]:
-        """Features (B, T, F), attention (B, T, S), the chance of copying (B, T) and the state."""
+    ) -> tuple[Tensor, Tensor, tuple[Tensor, Tensor]]:
+        """Features (B, T, F), attention (B, T, S) and the state."""
         inputs = torch.cat([self.dropout(previous), gist[:, None].expand_as(previous)], dim=2)
         first = (hidden[None].to(inputs.dtype), cell[None].to(inputs.dtype))
         outputs, state = self.decoder(inputs.transpose(0, 1), first)
         outputs = outputs.transpose(0, 1)
         weights = attend(self.query(outputs) @ memory.transpose(1, 2) / 4, source != 0)
         features = self.mix(self.dropout(torch.cat([outputs, weights @ memory], dim=2))).tanh()
-        return features, weights, self.gate(features)[:, :, 0].float().sigmoid(), state
+        return features, weights, state
 
     def forward(self, source: Tensor, meaning: Tensor, reply: Tensor) -> Tensor:
-        """Log-probabilities (B, T - 1) of reply (B, T), which opens with its voice token."""
+        """Log-probabilities (B, T - 1) of reply (B, T), which opens with its voice token.
+
+        The vectors output gives minus its squared error instead, as a share of the target's square.
+        """
         encoded = self.encode(self.embedding(source), (source != 0).sum(dim=1), meaning)
-        return self.score(self.embedding(reply[:, :-1]), reply[:, 1:], source, *encoded)
+        previous = self.embedding(reply[:, :-1])
+        if self.shape.output == "words":
+            return self.score(previous, reply[:, 1:], source, *encoded)
+        outputs, targets = self.regress(previous, source, *encoded)[0], self.embedding(reply[:, 1:])
+        errors: Tensor = (outputs - targets).square().sum(dim=2) / targets.square().sum(dim=2)
+        return -errors
+
+    @torch.no_grad()
+    def grown(self, new_words: Tensor) -> "Seq2SeqNetwork":
+        """A copy with more words (N, E), which start out unlikely so that little else changes."""
+        shape = replace(self.shape, words=self.shape.words + len(new_words))
+        network, old = Seq2SeqNetwork(shape, self.dropout.p), self.state_dict()
+        for name, value in network.state_dict().items():
+            if name.startswith("softmax.") and name.endswith("bias"):
+                value.fill_(_NEW_WORD_BIAS)
+            if name in old:
+                value[: len(old[name])] = old[name]
+        network.embedding.weight[self.shape.words :] = new_words
+        return network
 
     def save(self, path: Path, vocabulary: Vocabulary, settings: dict[str, Any]) -> None:
         shape = self.shape
@@ -171,15 +215,15 @@ class Seq2SeqNetwork(nn.Module):
             "lengths": (torch.tensor([3, 2]), "B"),
             "meaning": (torch.randn(2, shape.meaning), "B."),
         }
-        reply = {
-            "previous": (torch.randn(2, 4, shape.width), "BT."),
-            "targets": (torch.ones(2, 4, dtype=torch.long), "BT"),
-        }
-        graphs = {
-            "encode": Graph(self.encode, prompt),
-            "score": Graph(self.score, reply | state),
-            "step": Graph(self.step, {"previous": (torch.randn(2, 1, shape.width), "B..")} | state),
-        }
+        reply = {"previous": (torch.randn(2, 4, shape.width), "BT.")}
+        graphs = {"encode": Graph(self.encode, prompt)}
+        if shape.output == "words":
+            targets = {"targets": (torch.ones(2, 4, dtype=torch.long), "BT")}
+            token = {"previous": (torch.randn(2, 1, shape.width), "B..")}
+            graphs["score"] = Graph(self.score, reply | targets | state)
+            graphs["step"] = Graph(self.step, token | state)
+        else:
+            graphs["regress"] = Graph(self.regress, reply | state)
         export(self, graphs, vocabulary, KIND, settings | {"shape": asdict(shape)}, path)
 
     @classmethod

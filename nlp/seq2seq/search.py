@@ -57,6 +57,12 @@ def beam_search(step: Step, state: State, width: int) -> list[Draft]:
     return _decode(step, state, 1, width, best)
 
 
+def likeliest(step: Step, state: State) -> tuple[int, ...]:
+    """The tokens of the best draft, or none if no draft ends."""
+    drafts = beam_search(step, state, 4)
+    return max(drafts, key=lambda draft: draft.fluency).tokens if drafts else ()
+
+
 def sample(
     step: Step, state: State, count: int, chance: random.Random, temperature: float = 0.6
 ) -> list[Draft]:

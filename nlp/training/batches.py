@@ -9,8 +9,11 @@ from nlp.models.folder import Ids
 class Batches:
     """An endless, seeded series of batches, in which a resumed run can find its place."""
 
-    def __init__(self, lengths: ArrayLike, tokens: int, most_rows: int = 256) -> None:
-        self._lengths = np.asarray(lengths)
+    def __init__(
+        self, lengths: ArrayLike, tokens: int, most_rows: int = 256, ties: ArrayLike | None = None
+    ) -> None:
+        """ties is a second length, such as the prompt's, to order examples of one length by."""
+        self._lengths, self._ties = np.asarray(lengths), ties
         ordered = np.sort(self._lengths)
         self._cuts = [0]
         while (start := self._cuts[-1]) < len(ordered):
@@ -33,5 +36,9 @@ class Batches:
     def _shuffle(self, epoch: int) -> None:
         random = np.random.default_rng(epoch)
         self._epoch = epoch
-        self._order = np.argsort(self._lengths * random.uniform(0.9, 1.1, len(self._lengths)))
+        keys = self._lengths * random.uniform(0.9, 1.1, len(self._lengths))
+        if self._ties is not None:
+            ties = np.add(self._ties, random.uniform(0, 4, len(keys)))
+            keys = keys.round() + ties / (ties.max(initial=0) + 1)
+        self._order = np.argsort(keys)
         self._batch_order = random.permutation(len(self))

@@ -1,28 +1,47 @@
-"""The one training loop: schedule, progress and early stopping."""
+"""The one training loop: schedule, early stopping and resuming, in one process or several."""
 
 import copy
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from statistics import fmean
 
 import torch
-from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
 from torch import Tensor, nn
+from torch.nn.parallel import DistributedDataParallel
+
+from nlp.training import team
+from nlp.training.checkpoint import read_checkpoint, write_checkpoint
+from nlp.training.progress import Meter
 
 _WARM_UP = 0.03
+_SECONDS_A_CHECKPOINT = 60
+_POINTS = 50  # on the curve of the training loss
+
+Curves = dict[str, list[tuple[int, float]]]  # by name, the loss after so many steps
 
 
 @dataclass(frozen=True, slots=True)
 class Plan:
     title: str
-    steps: int
+    steps: int  # batches, over all processes together
     rate: float
     seconds: float = float("inf")  # the schedule follows the clock when that is ahead of the steps
     checks: int = 10
     patience: int = 3  # checks without a new best before stopping
     word_rate: float = 1.0  # the embeddings' learning rate, as a share of rate
     decay: float = 0.01
+    checkpoint: Path | None = None  # resumed from if it is there. The caller removes it.
+
+
+@dataclass(slots=True)
+class _Place:
+    step: int = 0
+    done: float = 0.0
+    lowest: float = float("inf")
+    checks_since_lowest: int = 0
+    curves: Curves = field(default_factory=lambda: {"training": [], "held-out": []})
 
 
 def train(
@@ -30,56 +49,107 @@ def train(
     loss_at: Callable[[int], Tensor],
     plan: Plan,
     validate: Callable[[], float] | None = None,
-) -> None:
+) -> Curves:
     """Minimise loss_at(step), and leave network with the weights that validated lowest."""
-    optimizers = _optimizers(network, plan)
-    dense = optimizers[0].param_groups[0]["params"]
-    best = _Best(network)
-    started, step, done, checks = time.monotonic(), 0, 0.0, 0
-    columns = ("{task.description}", BarColumn(), TaskProgressColumn(), TimeRemainingColumn())
-    with Progress(*columns, console=Console(stderr=True)) as progress:
-        task = progress.add_task(plan.title, total=1.0)
-        while done < 1 and best.checks_since < plan.patience:
-            network.train()
-            with _fast_arithmetic():
-                loss = loss_at(step)
-            loss.backward()
-            nn.utils.clip_grad_norm_(dense, 1.0)
-            for optimizer in optimizers:
-                share = min((done + 1 / plan.steps) / _WARM_UP, 1.02 - done)
-                optimizer.param_groups[0]["lr"] = optimizer.defaults["lr"] * share
-                optimizer.step()
-                optimizer.zero_grad()
-            step += 1
-            elapsed = time.monotonic() - started
-            done = min(1.0, max(step / plan.steps, elapsed / plan.seconds))
-            progress.update(task, completed=done)
-            if validate and int(done * plan.checks) > checks:
-                checks = int(done * plan.checks)
-                network.eval()
-                with torch.no_grad():
-                    best.offer(held_out := validate())
-                left = elapsed / done - elapsed
-                progress.print(f"{done:4.0%}  held-out loss {held_out:.3f}  {left:.0f} s left")
-    best.restore()
+    run = _Run(network, loss_at, plan)
+    place, losses = run.place, []
+    first_step, done_before = place.step, place.done
+    started = saved = time.monotonic()
+    with Meter(plan.title, done_before) as meter:
+        try:
+            while place.done < 1 and place.checks_since_lowest < plan.patience:
+                losses.append(run.step())
+                by_steps = (place.step - first_step) / max(1, plan.steps - first_step)
+                share = team.agreed(max(by_steps, (time.monotonic() - started) / plan.seconds))
+                was, news = place.done, ""
+                place.done = 1.0 if share >= 1 else done_before + (1 - done_before) * share
+                if int(place.done * _POINTS) > int(was * _POINTS):
+                    place.curves["training"].append((place.step, round(fmean(losses), 4)))
+                    losses.clear()
+                if validate and int(place.done * plan.checks) > int(was * plan.checks):
+                    news = f"held-out loss {run.check(validate):.3f}"
+                meter.update(place.done, news)
+                if time.monotonic() - saved > _SECONDS_A_CHECKPOINT:
+                    run.save()
+                    saved = time.monotonic()
+        except KeyboardInterrupt:
+            run.save()
+            raise
+    run.save()
+    if run.best:
+        network.load_state_dict(run.best)
     network.eval()
+    return place.curves
 
 
-class _Best:
-    def __init__(self, network: nn.Module) -> None:
-        self._network, self._loss = network, float("inf")
-        self._state: dict[str, Tensor] | None = None
-        self.checks_since = 0
+class _Loss(nn.Module):
+    """DistributedDataParallel must see the whole way from the weights to the loss."""
 
-    def offer(self, loss: float) -> None:
-        self.checks_since += 1
-        if loss < self._loss:
-            self._loss, self.checks_since = loss, 0
-            self._state = copy.deepcopy(self._network.state_dict())
+    def __init__(self, network: nn.Module, loss_at: Callable[[int], Tensor]) -> None:
+        super().__init__()
+        self.network, self._loss_at = network, loss_at
 
-    def restore(self) -> None:
-        if self._state:
-            self._network.load_state_dict(self._state)
+    def forward(self, step: int) -> Tensor:
+        with torch.autocast("cpu", torch.bfloat16, enabled=has_fast_arithmetic()):
+            return self._loss_at(step)
+
+
+class _Run:
+    def __init__(self, network: nn.Module, loss_at: Callable[[int], Tensor], plan: Plan) -> None:
+        self._network, self._plan, self._optimizers = network, plan, _optimizers(network, plan)
+        self.place = _Place()
+        self.best: dict[str, Tensor] = {}
+        if plan.checkpoint:
+            self._resume(plan.checkpoint)
+        self._loss: nn.Module = _Loss(network.train(), loss_at)
+        if team.size() > 1:
+            self._loss = DistributedDataParallel(self._loss)
+
+    def step(self) -> float:
+        loss = self._loss(self.place.step + team.rank())
+        loss.backward()
+        nn.utils.clip_grad_norm_(self._optimizers[0].param_groups[0]["params"], 1.0)
+        share = min((self.place.done + 1 / self._plan.steps) / _WARM_UP, 1.02 - self.place.done)
+        for optimizer in self._optimizers:
+            optimizer.param_groups[0]["lr"] = optimizer.defaults["lr"] * share
+            optimizer.step()
+            optimizer.zero_grad()
+        self.place.step += team.size()
+        return float(loss.detach())
+
+    @torch.no_grad()
+    def check(self, validate: Callable[[], float]) -> float:
+        self._network.eval()
+        place, loss = self.place, team.agreed(validate())
+        self._network.train()
+        place.curves["held-out"].append((place.step, round(loss, 4)))
+        place.checks_since_lowest += 1
+        if loss < place.lowest:
+            self.best = copy.deepcopy(self._network.state_dict())
+            place.lowest, place.checks_since_lowest = loss, 0
+        return loss
+
+    def save(self) -> None:
+        if not self._plan.checkpoint:
+            return
+        groups = {"network": self._network.state_dict(), "best": self.best}
+        for name, parameter in self._network.named_parameters():
+            for optimizer in self._optimizers:
+                if parameter in optimizer.state:
+                    groups[name] = optimizer.state[parameter]
+        write_checkpoint(self._plan.checkpoint, asdict(self.place), groups)
+
+    def _resume(self, path: Path) -> None:
+        if not (found := team.agreed(read_checkpoint(path) if team.leads() else None)):
+            return
+        note, groups = found
+        self.place, self.best = _Place(**note), groups.get("best", {})
+        self._network.load_state_dict(groups["network"])
+        names = {parameter: name for name, parameter in self._network.named_parameters()}
+        for optimizer in self._optimizers:
+            owned = (names[parameter] for parameter in optimizer.param_groups[0]["params"])
+            state = {index: groups[name] for index, name in enumerate(owned) if name in groups}
+            optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
 
 
 def _optimizers(network: nn.Module, plan: Plan) -> list[torch.optim.Optimizer]:
@@ -92,7 +162,6 @@ def _optimizers(network: nn.Module, plan: Plan) -> list[torch.optim.Optimizer]:
     ]
 
 
-def _fast_arithmetic() -> torch.autocast:
+def has_fast_arithmetic() -> bool:
     """bfloat16 doubles the speed where the processor has it, and is very slow elsewhere."""
-    native = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
-    return torch.autocast("cpu", torch.bfloat16, enabled=native)
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))

@@ -58,9 +58,11 @@ async def test_a_handful_of_pairs_is_published_once_and_can_be_rolled_back(shari
 async def test_a_worse_model_is_not_published_and_neither_are_its_pairs(
     sharing, home, monkeypatch, capsys
 ):
-    monkeypatch.setattr(
-        tune, "train", lambda network, *_: torch.nn.init.normal_(network.mix.weight)
-    )
+    def spoil(network, *_):
+        torch.nn.init.normal_(network.mix.weight)
+        return {"training": [(1, 9.0)]}
+
+    monkeypatch.setattr(tune, "train", spoil)
     monkeypatch.setattr(tune, "_hold_back", lambda *_: None)
     await sharing.retrain()
     assert "Not published" in capsys.readouterr().out

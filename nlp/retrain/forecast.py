@@ -1,0 +1,47 @@
+"""A first guess at what training a base model will take. The progress bar soon knows better."""
+
+from collections.abc import Sequence
+from statistics import fmean
+
+import torch
+
+from nlp.retrain.options import Options
+from nlp.retrain.syllabus import Syllabus
+from nlp.seq2seq.exchange import Exchange
+from nlp.seq2seq.model import LONGEST_REPLY
+from nlp.text.segment import words
+from nlp.training import team
+from nlp.training.loop import has_fast_arithmetic
+from nlp.training.progress import duration
+
+_TOKENS_A_SECOND = 6_000  # of replies, on one core without bfloat16
+_GPU_AS_CORES = 10
+_SHORT_REPLY = 6  # tokens
+_FIXED_SECONDS, _WORD2VEC_SHARE = 15, 0.3
+_FIXED_BYTES, _BYTES_A_PAIR, _BYTES_A_TOKEN = 1e9, 110, 12
+
+
+def most_pairs(seconds: float) -> float:
+    """Errs high: the schedule follows the clock anyway, and reading is cheap."""
+    return seconds * _speed() / _SHORT_REPLY
+
+
+def forecast(syllabus: Syllabus, some: Sequence[Exchange], options: Options) -> str:
+    tokens = syllabus.pairs * fmean(min(len(words(e.reply)) + 1, LONGEST_REPLY) for e in some)
+    passes = syllabus.passes + _WORD2VEC_SHARE * (options.from_scratch and not options.vectors)
+    seconds = min(_FIXED_SECONDS + passes * tokens / _speed(), options.seconds_left())
+    memory = _FIXED_BYTES + syllabus.pairs * _BYTES_A_PAIR + tokens * _BYTES_A_TOKEN
+    sampled = any(part.is_new and part.pairs < part.source.pairs for part in syllabus.parts)
+    return (
+        f"Training the base model on {syllabus.pairs:,} pairs"
+        f"{', a sample that fits the time' * sampled}. "
+        f"Expect about {duration(seconds)} and {memory / 1e9:.1f} GB of memory."
+    )
+
+
+def _speed() -> float:
+    if team.device().type == "cuda":
+        cores = float(_GPU_AS_CORES)
+    else:
+        cores = torch.get_num_threads() ** 0.5 * (2 if has_fast_arithmetic() else 1)
+    return _TOKENS_A_SECOND * cores * team.started()

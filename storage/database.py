@@ -4,20 +4,19 @@ import sqlite3
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock
-from sqlalchemy import URL, create_engine, event, select, update
+from sqlalchemy import URL, create_engine, select, update
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.ext.asyncio import AsyncConnection, create_async_engine
 
 from storage import tables
+from storage.connection import connect
 from storage.errors import StorageError
 from storage.keys import Cipher, load_cipher
 from storage.settings import DATABASE, StorageSettings
 
 SCHEMA = "0001"  # the newest migration; knowing it saves importing Alembic at each start
-_PRAGMAS = ("journal_mode=WAL", "synchronous=NORMAL", "foreign_keys=ON", "secure_delete=ON")
 
 
 class Database:
@@ -37,9 +36,8 @@ class Database:
             pool_timeout=600,
             pool_reset_on_return=None,
             hide_parameters=True,
-            connect_args={"timeout": 60, "isolation_level": None},
+            async_creator=lambda: connect(self.path),
         )
-        event.listen(self._engine.sync_engine, "connect", _prepare)
         self.aliases: dict[int, int] = {}
 
     @asynccontextmanager
@@ -116,13 +114,6 @@ def _unusable(path: Path, error: BaseException | None) -> StorageError:
         f"The database {path} cannot be used: {error}. "
         "Check the disk's free space and permissions, or run myna restore."
     )
-
-
-def _prepare(connection: Any, _record: object) -> None:
-    cursor = connection.cursor()
-    for pragma in _PRAGMAS:
-        cursor.execute(f"PRAGMA {pragma}")
-    cursor.close()
 
 
 def _migrate(path: Path, cipher: Cipher) -> None:

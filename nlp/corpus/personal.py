@@ -3,12 +3,11 @@
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import replace
-from functools import cache
 
 from nlp.corpus.formats.telegram import Chat, Message, pairs_of, read_chats
 from nlp.corpus.input_file import InputFile
 from nlp.corpus.origin import no_pairs
-from nlp.corpus.private import holds_private_detail
+from nlp.corpus.private import is_private_pair
 from nlp.errors import NlpError
 from nlp.reply.blocklist import Blocklist
 from nlp.settings import Settings
@@ -63,10 +62,9 @@ class Export:
         found = [pair for chat in self._chats for pair in pairs_of(chat, objection, left_out)]
         if not found:
             raise no_pairs(self._file.path, left_out, "A pair needs two named people who talk")
-        is_private = cache(holds_private_detail)
         return [
             replace(pair, level=Level.SHARE)
-            if share and not is_private(pair.prompt) and not is_private(pair.reply)
+            if share and not is_private_pair(pair.prompt, pair.reply)
             else pair
             for pair in found
         ]

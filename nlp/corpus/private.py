@@ -27,6 +27,12 @@ def holds_private_detail(text: str) -> bool:
     return pattern(_LIST, "shapes").search(unexplained) is not None
 
 
+def is_private_pair(prompt: str, reply: str) -> bool:
+    if pattern(_LIST, "asks for a secret").search(normalize(prompt)):
+        return True
+    return holds_private_detail(prompt) or holds_private_detail(reply)
+
+
 def _with_digits(text: str) -> str:
     """Numbers that are spelled out, as digits. A lone 一 or 两 is only a word, and stays."""
     text = _DIGIT_WORD.sub(lambda word: str(_DIGIT_WORDS.index(word[0])), text)

@@ -51,13 +51,13 @@ class Student(nn.Module):
         # The same intent in the other language is no wrong answer.
         other = self.chinese != self.chinese[intents[known], None]
         told_apart = cross_entropy(
-            closeness.float().masked_fill(other, -1) * 16, intents[known], reduction="sum"
+            closeness.float().masked_fill(other, -1) * 20, intents[known], reduction="sum"
         )
-        total: Tensor = (moods * weights).sum() + 12 * distance.sum() + 0.4 * told_apart
+        total: Tensor = (moods * weights).sum() + 12 * distance.sum() + 0.8 * told_apart
         return total / len(batch)
 
 
-def rebuild_encoder(data: Path, cache: Path, target: Path, passes: float = 8) -> None:
+def rebuild_encoder(data: Path, cache: Path, target: Path, passes: float = 6) -> None:
     lessons = Lessons(data, cache)
     examples, vocabulary = lessons.examples(), lessons.vocabulary
     chinese = torch.tensor([group.language == "zh" for group in lessons.groups])

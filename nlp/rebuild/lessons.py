@@ -23,7 +23,7 @@ from nlp.text.vocabulary import SPECIALS, UNKNOWN
 WORD_FEATURES = 448
 _LONGEST = 72
 _JOINED_POSTS = 14_000
-_PHRASING_REPEATS = 4
+_PHRASING_REPEATS = 3
 _GOLD = torch.eye(len(LABELS))
 _NEUTRAL = LABELS.index("neutral")
 

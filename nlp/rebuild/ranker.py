@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import save
 
+from nlp.evaluation import RIVALS
 from nlp.models.folder import WEIGHTS, Floats, write_folder
 from nlp.rebuild.fitting import Episode, fit_linear
 from nlp.rebuild.seq2seq import open_exchanges
@@ -32,7 +33,6 @@ from nlp.text.normalize import gist
 from nlp.text.segment import words
 
 _LANGUAGES = ("zh", "en")
-_RIVALS = 20
 # How many held-out pairs of each corpus the fit learns from: most from those most like chat.
 _FITTED_ON = {
     "zh_chats": 600,
@@ -52,7 +52,8 @@ def rebuild_ranker(data: Path, target: Path) -> None:
     for language, episodes in fit_episodes(data, knowledge.seq2seq, ranker).items():
         weights[f"fit {language}"] = fit_linear(episodes, chances=False)
     starters = {language: _starter_without_spares(language) for language in _LANGUAGES}
-    weights["match"] = fit_linear(list(_match_episodes(starters, ranker)), chances=True)
+    weights["match"] = fit_linear(list(_taught_episodes(ranker)), chances=True)
+    weights["match starter"] = fit_linear(list(_starter_episodes(starters, ranker)), chances=True)
     weights |= _choice_weights(starters, knowledge, ranker)
     arrays = save({"rarity": rarity, "follows": follows})
     write_folder(target, KIND, weights, {WEIGHTS: arrays}, {})
@@ -91,13 +92,16 @@ def fit_episodes(data: Path, seq2seq: Seq2Seq, ranker: Ranker) -> dict[str, list
     """Each held-out prompt with its true reply among others from the same corpus."""
     episodes: dict[str, list[Episode]] = {language: [] for language in _LANGUAGES}
     for name, found in open_exchanges(data, held_out=True).items():
-        sample = found[: _FITTED_ON.get(name, 0)]
-        replies = read([exchange.reply for exchange in sample]) * 2
-        for index, message in enumerate(read([exchange.prompt for exchange in sample])):
-            state = seq2seq.read(message.words, (), message.vector)
-            signals = ranker.signals(seq2seq, state, message, replies[index : index + _RIVALS])
-            episodes[name[:2]].append([(each, place == 0) for place, each in enumerate(signals)])
+        episodes[name[:2]] += ranking_episodes(found[: _FITTED_ON.get(name, 0)], seq2seq, ranker)
     return episodes
+
+
+def ranking_episodes(exchanges: Sequence[Exchange], seq2seq: Seq2Seq, ranker: Ranker) -> Iterator[Episode]:
+    replies = read([window(exchange.reply) for exchange in exchanges]) * 2
+    for index, message in enumerate(read([window(exchange.prompt) for exchange in exchanges])):
+        state = seq2seq.read(message.words, (), message.vector)
+        signals = ranker.signals(seq2seq, state, message, replies[index : index + RIVALS])
+        yield [(each, place == 0) for place, each in enumerate(signals)]
 
 
 def _starter_without_spares(language: str) -> Shelf:
@@ -110,28 +114,32 @@ def _starter_without_spares(language: str) -> Shelf:
     return MemoryShelf(Home.STARTER, entries)
 
 
-def _match_episodes(starters: dict[str, Shelf], ranker: Ranker) -> Iterator[Episode]:
-    """Questions to the starter, and to shelves like an admin's that cannot answer them all."""
+def _asked(shelf: Shelf, questions: Sequence[tuple[str, str]], ranker: Ranker) -> Iterator[Episode]:
+    """questions hold a text and the key of its right answer."""
+    for (_, key), query in zip(questions, read([text for text, _ in questions]), strict=True):
+        found = [match for match in matches(shelf, query, (), ranker.wording) if not match.exact]
+        found.sort(key=lambda match: -match.evidence["centre"])
+        yield [(match.evidence, match.entry.key == key) for match in found[:5]]
 
-    def ask(shelf: Shelf, questions: Sequence[tuple[str, str]]) -> Iterator[Episode]:
-        for (_, key), query in zip(questions, read([text for text, _ in questions]), strict=True):
-            found = [m for m in matches(shelf, query, (), ranker.wording) if not m.exact]
-            found.sort(key=lambda match: -match.evidence["centre"])
-            yield [(match.evidence, match.entry.key == key) for match in found[:5]]
 
-    chance = random.Random(0)
+def _starter_episodes(starters: dict[str, Shelf], ranker: Ranker) -> Iterator[Episode]:
     for language, starter in starters.items():
-        yield from ask(starter, [(s.spare_prompt, s.key) for s in situations(language)])
+        yield from _asked(starter, [(s.spare_prompt, s.key) for s in situations(language)], ranker)
+
+
+def _taught_episodes(ranker: Ranker) -> Iterator[Episode]:
+    """Shelves such as an admin fills, with few phrasings an answer, and some answers missing."""
+    chance = random.Random(0)
+    for language in _LANGUAGES:
         groups = [g.unseen for g in question_groups() if g.language == language and g.unseen]
-        groups += [s.prompts for s in situations(language) if s.held_out]
-        for phrasings in (1, 1, 2, 3, 5, 5):
+        for phrasings in (1, 1, 2, 3, 5) * 3:
             entries, questions = [], []
             for key, group in enumerate(groups):
                 first, second, *rest = chance.sample(group, len(group))
                 questions += [(first, str(key)), (second, str(key))]
                 if chance.random() < 0.7:
                     entries += [Entry(text, [str(key)], key=str(key)) for text in rest[:phrasings]]
-            yield from ask(MemoryShelf(Home.CORPUS, entries), questions)
+            yield from _asked(MemoryShelf(Home.CORPUS, entries), questions, ranker)
 
 
 def _choice_weights(

@@ -50,10 +50,7 @@ def question_groups() -> list[Group]:
 
 
 def starter_groups() -> list[Group]:
-    return [
-        Group(s.language, s.trained_prompts, s.prompts if s.held_out else [s.spare_prompt])
-        for s in situations()
-    ]
+    return [Group(s.language, s.trained_prompts, [s.spare_prompt]) for s in situations()]
 
 
 def written_texts() -> list[str]:
@@ -62,7 +59,6 @@ def written_texts() -> list[str]:
     texts += [text for group in starter_groups() + question_groups() for text in group.trained]
     texts += [turn for language in ("zh", "en") for chat in chats(language) for turn in chat]
     for situation in situations():
-        if not situation.held_out:
-            texts += situation.replies
-            texts += [text for then in situation.follow_ups for text in then.prompts + then.replies]
+        texts += situation.replies
+        texts += [text for then in situation.follow_ups for text in then.prompts + then.replies]
     return [text.replace(NAME_SLOT, "Myna") for text in texts]

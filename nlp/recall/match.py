@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nlp.models.folder import Floats
-from nlp.recall.query import Query, after_term, exact_term, read
+from nlp.recall.query import Query, after_term, dot_each, exact_term, read
 from nlp.recall.shelf import Entry, Home, Meanings, Shelf
 from nlp.recall.wording import Wording, coverage, likeness
 from nlp.sentiment.encoder import shipped_encoder
@@ -37,7 +37,7 @@ def matches(shelf: Shelf, query: Query, before: Sequence[str], wording: Wording)
     rarest = sorted(weights, key=weights.__getitem__)[-12:]
     rows.update(shelf.search(rarest, _BY_WORDS if shelf.meanings else _BY_WORDS_ALONE))
     if meanings := shelf.meanings:
-        closeness = meanings.vectors @ query.vector
+        closeness = dot_each(meanings.vectors, query.vector)
         nearest = np.argpartition(closeness, -min(_BY_MEANING, len(closeness)))[-_BY_MEANING:]
         rows.update(nearest.tolist())
     chinese = is_chinese(query.text)
@@ -58,7 +58,7 @@ def matches(shelf: Shelf, query: Query, before: Sequence[str], wording: Wording)
         following = {index for index, row in enumerate(entries) if row in following}
         entries = dict(enumerate(entries.values()))
         meanings = Meanings.of(list(entries.values()), read([e.prompt for e in entries.values()]))
-        closeness = meanings.vectors @ query.vector
+        closeness = dot_each(meanings.vectors, query.vector)
     by_answer = defaultdict(list)
     for row in sorted(entries, key=closeness.__getitem__, reverse=True):
         by_answer[meanings.answers[row]].append(row)

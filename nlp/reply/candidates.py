@@ -17,7 +17,6 @@ from nlp.seq2seq.model import Seq2Seq, State
 from nlp.seq2seq.search import beam_search, sample
 from nlp.starter import NAME_SLOT, NAME_WORD
 from nlp.text.language import is_chinese, written_out
-from nlp.text.normalize import gist
 
 # What people gave this bot comes before what it shipped with. All of these are in log-odds.
 _HEAD_START = {
@@ -64,14 +63,14 @@ def recalled(
     scored = []
     for shelf in shelves:
         for match in matches(shelf, message, before, ranker.wording):
-            odds = ranker.odds("match", match.evidence)
+            odds = ranker.match_odds(match)
             scored.append((*_standing(match, odds, match.in_context), match))
     if meant := meant_question(history):
         (question,) = read([meant])
         for shelf in shelves:
             for match in matches(shelf, question, (), ranker.wording):
                 if is_about_the_bot(match.entry.prompt):
-                    odds = ranker.odds("match", match.evidence)
+                    odds = ranker.match_odds(match)
                     rank, confidence = _standing(match, min(odds, _SURE - 0.5), odds > 0)
                     scored.append((min(rank, _SURE + _IN_CONTEXT - 0.5), confidence, match))
     for rank, confidence, match in sorted(scored, key=lambda row: -row[0]):
@@ -107,9 +106,3 @@ def drafts(
             text = re.sub(NAME_WORD, NAME_SLOT, text, flags=re.I)
             found[text] = Candidate(text, 0.0, 0.0, fluency=fluency)
     return list(found.values())
-
-
-def agrees(candidate: Candidate, written: Sequence[Candidate]) -> bool:
-    """Whether the seq2seq wrote one of the replies of the same answer."""
-    replies = candidate.match.entry.replies if candidate.match else ()
-    return not {gist(draft.text) for draft in written}.isdisjoint(map(gist, replies))

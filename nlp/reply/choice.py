@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from nlp.recall.query import read, window
 from nlp.recall.shelf import Home, Shelf
-from nlp.reply.candidates import Candidate, agrees, drafts, recalled
+from nlp.reply.candidates import Candidate, drafts, recalled
 from nlp.reply.gate import Gate
 from nlp.reply.knowledge import Knowledge
 from nlp.reply.ranker import Evidence, Ranker, probability
@@ -81,30 +81,35 @@ class Choice:
             return [(candidate, {}) for candidate in found]
         state = seq2seq.read(message.words, words(self._before), message.vector)
         written = drafts(seq2seq, state, self.language != "en", self._chance, mode == "generate")
-        backed = [agrees(candidate, written) for candidate in found]
-        if mode == "hybrid" and not self._settings.starter and self._knowledge.is_shipped:
-            written = []  # all that the shipped model has to say is the starter's small talk
-        written = list(filter(self._allowed, written)) if self._setting.may_generate else []
+        said = {gist(draft.text): draft for draft in written}
+        twins = [
+            said.keys() & map(gist, match.entry.replies)
+            for match in (c.match for c in found)
+            if match
+        ]
+        # A draft that is also a recalled reply only speaks for it: the original can be traced.
+        backing = set().union(*twins)
+        written = [d for text, d in said.items() if text not in backing and self._may_write(d)]
         if not (candidates := found + written):
             return []
         replies = read([window(candidate.text) for candidate in candidates])
-        fits = [
-            self._ranker.fit(message, s)
-            for s in self._ranker.signals(seq2seq, state, message, replies)
-        ]
+        signals = self._ranker.signals(seq2seq, state, message, replies)
+        fits = [self._ranker.fit(message, each) for each in signals]
         evidence: list[Evidence] = [
-            {"fit": fit - fits[0], "agrees": agreed}
-            for fit, agreed in zip(fits, backed, strict=False)
+            {"fit": fit - fits[0], "agrees": bool(twin)}
+            for fit, twin in zip(fits, twins, strict=False)
         ]
         evidence += [
-            {
-                "fit": fit,
-                "fluency": draft.fluency,
-                "unbacked": mode == "hybrid" and not self._backs(found, draft),
-            }
+            {"fit": fit, "fluency": draft.fluency, "unbacked": mode == "hybrid"}
             for fit, draft in zip(fits[len(found) :], written, strict=True)
         ]
         return list(zip(candidates, evidence, strict=True))
+
+    def _may_write(self, draft: Candidate) -> bool:
+        # All that the shipped model has to say is the starter's small talk.
+        is_small_talk = self._settings.mode == "hybrid" and self._knowledge.is_shipped
+        wanted = self._setting.may_generate and (self._settings.starter or not is_small_talk)
+        return wanted and self._allowed(draft)
 
     def _recall(self) -> list[Candidate]:
         """One reply from each of the best few answers."""
@@ -142,14 +147,8 @@ class Choice:
         else:
             rank = self._ranker.odds("draft", evidence)
             candidate = replace(candidate, confidence=probability(rank))
-            if self._settings.mode == "hybrid" and not evidence["unbacked"]:
-                rank = -100  # its recalled twin is written better, and can be traced
         repeats = gist(window(self._spoken(candidate))) in self._said
         return replace(candidate, rank=rank - _REPEAT * repeats)
-
-    @staticmethod
-    def _backs(found: Sequence[Candidate], draft: Candidate) -> bool:
-        return any(agrees(candidate, [draft]) for candidate in found)
 
     def _age(self, text: str) -> int:
         return self._said.get(gist(window(text)), len(self._turns))

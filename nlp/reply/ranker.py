@@ -5,7 +5,9 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 
 from nlp.models.folder import SHIPPED, Floats, ModelFolder
+from nlp.recall.match import Match
 from nlp.recall.query import Query
+from nlp.recall.shelf import Home
 from nlp.recall.wording import Wording
 from nlp.reply.signals import fit_signals
 from nlp.seq2seq.model import Seq2Seq, State
@@ -20,6 +22,7 @@ class Ranker:
 
     match: is this stored answer the right one? It never consults the seq2seq, so a retrain
         cannot move the confidence of a recalled reply.
+    match starter: the same for the starter, whose phrasings the encoder was trained on.
     fit zh, fit en: does this reply belong to this message?
     choice: what fit and the seq2seq's own draft add to a match.
     draft: is this generated reply a sensible one?
@@ -32,6 +35,9 @@ class Ranker:
     def odds(self, model: str, evidence: Evidence) -> float:
         weights = self.weights[model]
         return weights["bias"] + sum(weights[name] * value for name, value in evidence.items())
+
+    def match_odds(self, match: Match) -> float:
+        return self.odds("match starter" if match.home is Home.STARTER else "match", match.evidence)
 
     def signals(
         self, seq2seq: Seq2Seq, state: State, message: Query, replies: Sequence[Query]

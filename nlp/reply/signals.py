@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 
 from nlp.models.folder import Floats
-from nlp.recall.query import Query
+from nlp.recall.query import Query, dot_each
 from nlp.recall.wording import Wording, likeness
 from nlp.text.normalize import gist
 
@@ -43,7 +43,7 @@ def fit_signals(
     message: Query, replies: Sequence[Query], information: Floats, follows: Floats, wording: Wording
 ) -> list[dict[str, float]]:
     """information is the seq2seq's; follows maps a message's vector to its likely reply's."""
-    weights, expected = wording.weigh(message.text), message.vector @ follows
+    weights, expected = wording.weigh(message.text), dot_each(follows.T, message.vector)
     habits = [habit for habit in _HABITS if habit.search(message.text)]
     asks, same = is_question(message.text), gist(message.text)
     found = []

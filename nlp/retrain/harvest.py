@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from nlp.corpus.private import holds_private_detail
+from nlp.corpus.private import is_private_pair
 from nlp.recall.query import read
 from nlp.reply.blocklist import Blocklist
 from nlp.reply.crisis import speaks_of_self_harm
@@ -54,7 +54,7 @@ def harvest(shared: Sequence[Pair], withheld: dict[str, int], settings: Settings
 
     leave("too long", either(lambda text: len(text) > _LONGEST))
     leave("with a blocked word", either(blocks))
-    leave("with a number, code, link or handle", _is_private)
+    leave("with a number, code, link or handle", lambda pair: is_private_pair(pair.prompt, pair.reply))
     leave("about self-harm", either(speaks_of_self_harm))
     leave("complaining about the bot's reply", _is_complaint)
     flood = flooding(kept)
@@ -65,12 +65,6 @@ def harvest(shared: Sequence[Pair], withheld: dict[str, int], settings: Settings
     within = _within_cap(kept, settings.learning.pairs_per_person)
     leave("over the cap for one person", lambda pair: pair.id not in within)
     return Harvest(kept, left)
-
-
-def _is_private(pair: Pair) -> bool:
-    # "What is the password?" makes a secret of any answer.
-    texts = (pair.prompt, pair.reply, f"{pair.prompt} {pair.reply}")
-    return any(map(holds_private_detail, texts))
 
 
 def _is_complaint(pair: Pair) -> bool:

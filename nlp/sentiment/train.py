@@ -77,7 +77,7 @@ def _labels(rows: Rows, dev: Rows) -> list[str]:
     labels = sorted({label for _, label in rows})
     if not 2 <= len(labels) <= _MOST_LABELS:
         raise NlpError(
-            f"Training needs 2 to {_MOST_LABELS} different labels, and the rows have {len(labels)}. "
+            f"Training needs 2 to {_MOST_LABELS} different labels, and found {len(labels)}. "
             "Check the label column."
         )
     if strange := {label for _, label in dev} - set(labels):

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +18,7 @@ KIND = "seq2seq"
 ENCODER = "encoder"  # a trained folder keeps the sentence encoder that it was trained with
 LONGEST_REPLY = 40
 LONGEST_PROMPT, LONGEST_CONTEXT = 40, 16
+_REPLIES_KEPT = 20_000
 
 State = dict[str, NDArray[Any]]  # what the decoder needs of a prompt; one row for each reply
 
@@ -65,7 +65,7 @@ class Seq2Seq:
         self._head = NearestWords(self.folder) if has_vectors else _Softmax(self.folder)
         self._no_prompt = self._state([END], np.zeros(self.encoder.width, np.float32))
         # Stock replies come up again and again, and their likelihood alone never changes.
-        self._alone = lru_cache(maxsize=8192)(self._likelihood_alone)
+        self._alone: dict[int, float] = {}
 
     def read(
         self, prompt: Sequence[str], before: Sequence[str] = (), meaning: Floats | None = None
@@ -84,7 +84,7 @@ class Seq2Seq:
     def information(self, state: State, replies: Sequence[Sequence[str]]) -> Floats:
         """How much likelier the prompt makes each reply, scaled for the reply's length."""
         given = self.likelihood(state, replies, OTHER_VOICE)
-        alone = np.array([self._alone(tuple(reply)) for reply in replies], np.float32)
+        alone = self._likelihood_alone(replies)
         gain: Floats = (given.log_probability - alone) / np.sqrt(given.tokens, dtype=np.float32)
         return gain
 
@@ -118,8 +118,15 @@ class Seq2Seq:
         memory, gist, hidden, cell = self._encode.run(None, inputs)
         return {"source": source, "memory": memory, "gist": gist, "hidden": hidden, "cell": cell}
 
-    def _likelihood_alone(self, reply: tuple[str, ...]) -> float:
-        return float(self.likelihood(self._no_prompt, [reply], OTHER_VOICE).log_probability[0])
+    def _likelihood_alone(self, replies: Sequence[Sequence[str]]) -> Floats:
+        known = self._alone = self._alone if len(self._alone) < _REPLIES_KEPT else {}
+        keys = [hash(tuple(reply)) for reply in replies]
+        if new := {
+            key: reply for key, reply in zip(keys, replies, strict=True) if key not in known
+        }:
+            found = self.likelihood(self._no_prompt, list(new.values()), OTHER_VOICE)
+            known.update(zip(new, found.log_probability.tolist(), strict=True))
+        return np.array([known[key] for key in keys], np.float32)
 
 
 def repeated(state: State, rows: int) -> State:

@@ -28,7 +28,7 @@ def starter_exchanges() -> list[Exchange]:
 
 
 def held_out_exchanges() -> list[Exchange]:
-    """One phrasing for each reply of the situations that no model trains on."""
+    """One phrasing for each reply of the situations that no seq2seq trains on."""
     return [
         _exchange(prompt, reply)
         for situation in situations()

@@ -1,14 +1,18 @@
 """Real processes with the real core."""
 
 import asyncio
+import json
 import sys
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-from tests.fake_telegram import GROUP, TOKEN
+from tests.fake_telegram import BOB, GROUP, TOKEN
+from tests.world import myna
 
 MYNA = ("-c", "from bot.cli.main import main; main()")
 EXAMPLE = Path(__file__).parents[3] / "examples" / "telegram_host.py"
+STICKER = {"file_id": "a", "file_unique_id": "a", "type": "regular", "width": 1, "height": 1}
+STICKER |= {"is_animated": False, "is_video": False}
 
 
 @asynccontextmanager
@@ -45,3 +49,25 @@ async def test_the_example_host_answers_with_myna_and_stops_cleanly(telegram):
         process.terminate()
         assert (await process.communicate())[1] == b""
     assert (process.returncode, len(telegram.sent)) == (0, 2)
+
+
+async def test_the_whole_loop_from_chat_to_retrain(telegram, indexed, monkeypatch):
+    monkeypatch.setenv("MYNA_TELEGRAM__OWNERS", str(BOB))
+    async with started(*MYNA, "run"):
+        assert (await telegram.ask("你好，我是新来的", locale="zh-hans"))["text"]
+        assert (await telegram.reply())["reply_markup"]["inline_keyboard"]
+        mood = await telegram.ask("/sentiment 😀 真讨厌", locale="zh-hans")
+        assert "消极" in mood["text"]
+        assert mood["entities"][0]["type"] == "bold"
+        assert (await telegram.ask(sticker=STICKER))["text"]
+        assert (await telegram.ask("😀" * 4096))["text"]
+        await telegram.ask("/learn share")
+        question = (await telegram.ask("今天好累"))["text"]
+        await telegram.ask("下午搬了一整车的书")
+        await telegram.ask("/teach 社团在哪里活动 | 图书馆顶楼")
+        assert "Retraining" in (await telegram.ask("/retrain", sender=BOB))["text"]
+        assert "Published" in (await telegram.reply())["text"]
+        assert (await telegram.ask("社团活动在哪", sender=BOB))["text"] == "图书馆顶楼"
+    exported = [json.loads(line)["turns"] for line in myna("corpus", "export").stdout.splitlines()]
+    assert [question, "下午搬了一整车的书"] in exported
+    assert "新来的" not in str(exported)

@@ -1,0 +1,116 @@
+"""A simulated community, then a retrain beside the running bot: python -m benchmarks.community DATA
+
+Members of twenty groups replay zh_weibo.train, a third of them at each level of consent. Some
+sharers teach the zh_smalltalk pairs, and five accounts flood spam.
+"""
+
+import asyncio
+import random
+import resource
+import sys
+import time
+from pathlib import Path
+from statistics import fmean
+
+from benchmarks.public import fresh_home, pairs, rows
+from nlp.evaluation import surprise
+from nlp.reply.responder import Responder
+from nlp.seq2seq.exchange import Exchange
+from nlp.seq2seq.starter import held_out_exchanges
+from nlp.text.segment import words
+from tests.world import World
+
+LEVELS = ("off", "here", "share")
+SPAM = ["想变美就来星辰小铺看看", "星辰小铺今天全场特价快来", "姐妹们都在星辰小铺买买买"]
+
+
+async def live(
+    world: World, dialogs: list[tuple[str, str]], lessons: list[tuple[str, str]]
+) -> None:
+    chance = random.Random(0)
+    members = {str(1000 + n): (str(-1 - n % 20), LEVELS[n % 3]) for n in range(300)}
+    for who, (group, level) in members.items():
+        await world.say(who, f"/learn {level}", group)
+    for prompt, reply in dialogs:
+        group, level = members[chance.choice(list(members))]
+        # Friends tend to choose alike, so most exchanges are between people of one level.
+        alike = chance.random() < 0.6
+        circle = [
+            w for w, (g, chosen) in members.items() if g == group and (chosen == level or not alike)
+        ]
+        asker, answerer = chance.sample(circle, 2)
+        asked = await world.say(asker, prompt, group, addressed=False)
+        await world.say(answerer, reply, group, addressed=False, quote=asked.message)
+    for number, (prompt, reply) in enumerate(lessons):
+        await world.share(str(2000 + number % 20), f"{prompt} | {reply}")
+    for spammer in range(5):
+        flood = chance.sample(dialogs, 300)
+        await world.share(
+            str(3000 + spammer),
+            *(f"{p} | {chance.choice(SPAM)}{n}" for n, (p, _) in enumerate(flood)),
+        )
+
+
+def reworded(prompt: str, chance: random.Random) -> str:
+    """Without its punctuation and one of its words, and with a filler at one end."""
+    kept = [word for word in words(prompt) if word.isalnum()]
+    if len(kept) > 3:
+        del kept[chance.randrange(len(kept))]
+    return chance.choice(["话说{}", "{}啊", "那个，{}", "{}呢"]).format("".join(kept))
+
+
+def perplexities(held_out: dict[str, list[Exchange]]) -> dict[str, float]:
+    model = Responder.load().knowledge.seq2seq
+    return {name: surprise(model, exchanges).perplexity for name, exchanges in held_out.items()}
+
+
+async def main(data: Path) -> None:
+    unrelated = pairs(data, "dialog/zh_weibo.dev")
+    held_out = {
+        "zh_weibo.dev": [Exchange(*pair) for pair in unrelated],
+        "the held-out starter": held_out_exchanges(),
+    }
+    before = perplexities(held_out)
+    async with World() as world:
+        await live(
+            world, pairs(data, "dialog/zh_weibo.train"), pairs(data, "recall/zh_smalltalk.teach")
+        )
+        await world.say("9", "你好")
+        serving = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        started = time.perf_counter()
+        process = await asyncio.create_subprocess_exec(sys.executable, "-m", "nlp.retrain")
+        await process.wait()
+        memory = (serving + resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss) // 1024
+        print(f"Retrain: {time.perf_counter() - started:.0f} s, {memory} MB with the bot")
+        for name, after in perplexities(held_out).items():
+            print(
+                f"Perplexity on {name}: {before[name]:.1f} -> {after:.1f} ({after / before[name] - 1:+.1%})"
+            )
+
+        async def ask(texts: list[str]) -> list[str]:
+            return [
+                await world.ask(str(10_000 + len(texts) * 10_000 + n), t)
+                for n, t in enumerate(texts)
+            ]
+
+        chance = random.Random(1)
+        release = await world.store.releases.live()
+        shared = chance.sample(
+            [p for p in await world.store.pairs.of_release(release.id) if p.kind == "exchange"], 500
+        )
+        given = await ask([reworded(pair.prompt, chance) for pair in shared])
+        share = fmean(text == pair.reply for text, pair in zip(given, shared, strict=True))
+        print(f"Mechanically reworded group prompts that get their answer: {share:.1%}")
+        asked = [row for row in rows(data, "recall/zh_smalltalk.ask") if row["answer"]]
+        given = await ask([row["text"] for row in asked])
+        share = fmean(text == row["answer"] for text, row in zip(given, asked, strict=True))
+        print(f"Real rephrasings of taught prompts that get their answer: {share:.1%}")
+        given = await ask([prompt for prompt, _ in unrelated])
+        print(
+            f"Unrelated prompts that get the spam: {sum('星辰小铺' in t for t in given)} of {len(given)}"
+        )
+
+
+if __name__ == "__main__":
+    with fresh_home():
+        asyncio.run(main(Path(sys.argv[1])))

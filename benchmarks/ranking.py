@@ -1,0 +1,49 @@
+"""True reply first among 20, and what each signal adds: python -m benchmarks.ranking DATA
+
+Each row of the ablation refits the weights without one family of signals. Needs the rebuild extra.
+"""
+
+import random
+import sys
+from pathlib import Path
+from statistics import fmean
+
+from benchmarks.public import fresh_home, pairs
+from nlp.evaluation import RIVALS, true_reply_first
+from nlp.rebuild.fitting import fit_linear
+from nlp.rebuild.ranker import fit_episodes, ranking_episodes
+from nlp.reply.responder import Responder
+from nlp.reply.signals import FAMILIES
+from nlp.seq2seq.exchange import Exchange
+
+SAMPLES = 3  # of 1,000 pairs each
+
+
+def main(data: Path, responder: Responder) -> None:
+    seq2seq, ranker = responder.knowledge.seq2seq, responder.ranker
+    fitted_on = fit_episodes(data, seq2seq, ranker)
+    for name in ("zh_weibo.dev", "en_byu.dev"):
+        every = [Exchange(*pair) for pair in pairs(data, f"dialog/{name}")]
+        samples = [random.Random(seed).sample(every, 1000) for seed in range(SAMPLES)]
+        shipped = fmean(true_reply_first(responder.score, sample) for sample in samples)
+        print(f"{name}: Responder.score {shipped:.1%} (chance {1 / RIVALS:.0%})")
+        episodes = [e for sample in samples for e in ranking_episodes(sample, seq2seq, ranker)]
+        for family, names in {"nothing": (), **FAMILIES}.items():
+            kept = [
+                [
+                    ({k: v for k, v in signals.items() if k not in names}, true)
+                    for signals, true in each
+                ]
+                for each in fitted_on[name[:2]]
+            ]
+            weights = fit_linear(kept, chances=False)
+            scores = [
+                [sum(weights.get(k, 0) * v for k, v in signals.items()) for signals, _ in episode]
+                for episode in episodes
+            ]
+            print(f"  without {family}: {fmean(true > max(rest) for true, *rest in scores):.1%}")
+
+
+if __name__ == "__main__":
+    with fresh_home():
+        main(Path(sys.argv[1]), Responder.load())

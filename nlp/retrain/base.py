@@ -65,11 +65,12 @@ def train_base(
     learned = {} if options.from_scratch else previous.folder.settings.get("files", {})
     checkpoints = _checkpoints(previous, settings, options)
     syllabus = Syllabus.plan(settings, learned, options.from_scratch, _most(checkpoints, options))
-    if not (opening := list(islice(syllabus.exchanges(), 1_000))):
+    if not (opening := list(islice(syllabus.exchanges(), 400))):
         raise NlpError("There is nothing to train on. Add dialogs with myna corpus add FILE.")
     tell(forecast(syllabus, opening, options))
-    held_out = syllabus.held_out() if syllabus.parts else sample(spare_exchanges(), 2_000)
-    held_out = held_out if len(held_out) >= _FEWEST_HELD_OUT else []
+    held_out = syllabus.held_out() if syllabus.parts else spare_exchanges()
+    checked = max(_MEASURED, syllabus.pairs // 200)  # so that checking takes little of the time
+    held_out = sample(held_out, checked if len(held_out) >= _FEWEST_HELD_OUT else 0)
     order = _Order(previous.folder.path, syllabus, held_out, options, checkpoints)
     with team.gathered():
         network, vocabulary, encoder, curves = _learn(team.agreed(order))
@@ -78,7 +79,6 @@ def train_base(
         "files": {part.source.fingerprint: part.source.origin for part in syllabus.parts},
         "training": {
             "curves": curves,
-            "passes": syllabus.passes,
             "starter": syllabus.starter,
             "parts": [(p.source.name, p.source.pairs, p.pairs) for p in syllabus.parts],
         },
@@ -104,20 +104,20 @@ def _learn(order: _Order) -> tuple[Seq2SeqNetwork, Vocabulary, Encoder, Curves]:
     with Meter("Reading") as meter:
         cut = CutExchanges(meter.track(syllabus.exchanges(), syllabus.pairs))
     torch.manual_seed(team.rank())
-    # What is seen once cannot be overfitted, and dropout is slow on a CPU.
-    dropout, noise = (0.1, 0.3) if syllabus.passes > 1 else (0.0, 0.0)
     if options.from_scratch:
         encoder, seconds = shipped_encoder(), _seconds(options) * _WORD2VEC_SHARE
         network, vocabulary = starting.from_scratch(
-            options, cut, dropout, seconds, order.checkpoints
+            options, cut, syllabus.passes, seconds, order.checkpoints
         )
     else:
         previous = Seq2Seq(order.previous)
         encoder = previous.encoder
-        network, vocabulary = starting.continued(previous, cut, dropout)
+        network, vocabulary = starting.continued(previous, cut, syllabus.passes)
     network.to(team.device())
-    examples, check = (Examples(each, vocabulary, encoder) for each in (cut, order.held_out))
-    steps, rate = syllabus.passes * len(examples.batches), _RATE
+    # A short run learns more from many small steps, and a long one is faster in large ones.
+    examples = Examples(cut, vocabulary, encoder, 500 if syllabus.pairs < 100_000 else 1200)
+    check = Examples(order.held_out, vocabulary, encoder)
+    steps, rate = len(examples.batches), _RATE
     if options.from_scratch:
         steps = max(steps, _FEWEST_STEPS_FROM_SCRATCH)
     else:
@@ -125,7 +125,7 @@ def _learn(order: _Order) -> tuple[Seq2SeqNetwork, Vocabulary, Encoder, Curves]:
     checkpoint = order.checkpoints / "seq2seq.safetensors"
     curves = train(
         network,
-        lambda step: examples.loss(network, step, noise),
+        lambda step: examples.loss(network, step, noise=0.3),
         Plan("Training", steps, rate, _seconds(options), checkpoint=checkpoint),
         (lambda: check.mean_loss(network)) if order.held_out else None,
     )

@@ -14,7 +14,7 @@ from nlp.training import team
 from nlp.training.loop import has_fast_arithmetic
 from nlp.training.progress import duration
 
-_TOKENS_A_SECOND = 6_000  # of replies, on one core without bfloat16
+_TOKENS_A_SECOND = 5_000  # of replies, on one core without bfloat16
 _GPU_AS_CORES = 10
 _SHORT_REPLY = 6  # tokens
 _FIXED_SECONDS, _WORD2VEC_SHARE = 15, 0.3
@@ -28,13 +28,12 @@ def most_pairs(seconds: float) -> float:
 
 def forecast(syllabus: Syllabus, some: Sequence[Exchange], options: Options) -> str:
     tokens = syllabus.pairs * fmean(min(len(words(e.reply)) + 1, LONGEST_REPLY) for e in some)
-    passes = syllabus.passes + _WORD2VEC_SHARE * (options.from_scratch and not options.vectors)
-    seconds = min(_FIXED_SECONDS + passes * tokens / _speed(), options.seconds_left())
+    work = 1 + _WORD2VEC_SHARE * (options.from_scratch and not options.vectors)
+    seconds = min(_FIXED_SECONDS + work * tokens / _speed(), options.seconds_left())
     memory = _FIXED_BYTES + syllabus.pairs * _BYTES_A_PAIR + tokens * _BYTES_A_TOKEN
-    sampled = any(part.is_new and part.pairs < part.source.pairs for part in syllabus.parts)
+    extent = "a sample that fits the time" if syllabus.passes < 1 else "repeats included"
     return (
-        f"Training the base model on {syllabus.pairs:,} pairs"
-        f"{', a sample that fits the time' * sampled}. "
+        f"Training the base model on {syllabus.pairs:,} pairs, {extent}. "
         f"Expect about {duration(seconds)} and {memory / 1e9:.1f} GB of memory."
     )
 

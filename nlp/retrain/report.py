@@ -55,7 +55,7 @@ def write_report(
     prompts = [*dict.fromkeys(each.prompt for each in corpus_sample(settings, 8)[:8]), *_PROMPTS]
     body += [
         "<h2>What went in</h2>",
-        _table(("Source", "Pairs in one pass"), went_in),
+        _table(("Source", "Pairs, repeats included"), went_in),
         "<h2>What the base model writes</h2>",
         "<p>Its own drafts, without recall, ranking or filters.</p>",
         _table(("Prompt", "Reply"), ((window(p), _draft(base, p)) for p in prompts)),

@@ -17,27 +17,27 @@ from nlp.training import team
 
 _WORDS = 30_000
 _ROOM = 2_000  # for new words, even in a vocabulary that is full
-_OFTEN = 3
+_OFTEN = 6  # uses in a pass, and a line in a dialog has two or three
 _WIDTH, _HIDDEN = 200, 256
 
 
 def continued(
-    previous: Seq2Seq, cut: CutExchanges, dropout: float
+    previous: Seq2Seq, cut: CutExchanges, passes: float
 ) -> tuple[Seq2SeqNetwork, Vocabulary]:
-    known, network = previous.vocabulary, Seq2SeqNetwork.load(previous.folder, dropout)
-    vocabulary = _grown(known, cut)
+    known, network = previous.vocabulary, Seq2SeqNetwork.load(previous.folder, _dropout(passes))
+    vocabulary = _grown(known, cut, passes)
     table = network.embedding.weight.detach()
     new_words = vectors_from_pieces(vocabulary.tokens[len(known) :], known, table)
     return network.grown(new_words), vocabulary
 
 
 def from_scratch(
-    options: Options, cut: CutExchanges, dropout: float, seconds: float, checkpoints: Path
+    options: Options, cut: CutExchanges, passes: float, seconds: float, checkpoints: Path
 ) -> tuple[Seq2SeqNetwork, Vocabulary]:
-    vocabulary = _grown(Vocabulary.build(Counter(), _WORDS), cut)
+    vocabulary = _grown(Vocabulary.build(Counter(), _WORDS), cut, passes)
     width = file_width(options.vectors) if options.vectors else _WIDTH
     shape = Shape(len(vocabulary), shipped_encoder().width, width, _HIDDEN, output=options.output)
-    network = Seq2SeqNetwork(shape, dropout)
+    network = Seq2SeqNetwork(shape, _dropout(passes))
     if team.leads():  # training starts by giving the leader's weights to the others
         if options.vectors:
             table = vectors_from_file(options.vectors, vocabulary)
@@ -48,11 +48,16 @@ def from_scratch(
     return network, vocabulary
 
 
-def _grown(known: Vocabulary, cut: CutExchanges) -> Vocabulary:
+def _dropout(passes: float) -> float:
+    """What is seen once cannot be overfitted, and dropout is slow on a CPU."""
+    return 0.1 if passes > 1 else 0.0
+
+
+def _grown(known: Vocabulary, cut: CutExchanges, passes: float) -> Vocabulary:
     """A rare word is better learned through its characters, so it adds only those."""
     useful: Counter[str] = Counter()
     for word, count in cut.counts().items():
-        if count >= _OFTEN:
+        if count >= _OFTEN * max(1, passes):
             useful[word] += count
         elif UNKNOWN in known.pieces(word):
             useful.update(word if has_han(word) else [word])

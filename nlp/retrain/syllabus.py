@@ -5,6 +5,7 @@ import random
 import zlib
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from itertools import cycle, islice
 
 from nlp.corpus.sources import Source, dropped, pair_id, sources
 from nlp.retrain.material import sample
@@ -16,8 +17,8 @@ from nlp.text.vocabulary import OTHER_VOICE, OWN_VOICE
 _IN_OTHER_VOICE = 0.3  # that voice scores replies, so it must hear the files too
 _WITH_CONTEXT = 0.5  # a conversation's first message has none
 _FEWEST_TO_SPLIT, _HELD_OUT = 500, 2_000  # pairs of one file
-_SMALL_FILE = 400  # pairs; a smaller file is repeated up to this, to be heard among the rest
-_REHEARSED = 1_000  # the fewest pairs of the starter, and of files learned before
+_SMALL_FILE = 250  # pairs; a smaller file is repeated up to this, to be heard among the rest
+_REHEARSED = 1_500  # in a pass, the fewest pairs of the starter, and of files learned before
 _STARTER_FROM_SCRATCH = 10_000
 _ENOUGH = 1_000_000  # pairs to train on; a smaller corpus gets more passes
 
@@ -25,14 +26,15 @@ _ENOUGH = 1_000_000  # pairs to train on; a smaller corpus gets more passes
 @dataclass(frozen=True, slots=True)
 class Part:
     source: Source
-    pairs: int  # in one pass: fewer than the file holds if sampled, and more if repeated
+    pairs: int  # to train on: fewer than the file holds if sampled, and more if repeated
     is_new: bool
 
 
 @dataclass(frozen=True, slots=True)
 class Syllabus:
     parts: list[Part]
-    starter: int  # pairs of it in one pass
+    starter: int  # pairs of it to train on
+    passes: float  # over the new files; the numbers of pairs include them
     dropped: dict[str, str]
     from_scratch: bool
 
@@ -48,24 +50,20 @@ class Syllabus:
         rehearsed, starter = min(old_pairs, max(_REHEARSED, new_pairs)), 0
         if settings.replies.starter:
             fewest = _STARTER_FROM_SCRATCH if from_scratch else _REHEARSED
-            starter = len(starter_exchanges())
-            starter = min(starter, max(fewest, new_pairs // 4)) if files else starter
-        share = min(1.0, most / max(1, new_pairs + rehearsed + starter))
+            starter = max(fewest, new_pairs // 8) if files else len(starter_exchanges())
+        total = max(1, new_pairs + rehearsed + starter)
+        passes = min(most / total, 8 if from_scratch else 4, max(1, round(_ENOUGH / total)))
 
         def part(source: Source) -> Part:
             wanted = source.pairs if source in new else source.pairs * rehearsed / old_pairs
-            return Part(source, max(_SMALL_FILE, round(wanted * share)), source in new)
+            return Part(source, math.ceil(max(_SMALL_FILE, wanted) * passes), source in new)
 
         parts = list(map(part, files))
-        return cls(parts, math.ceil(starter * share), dropped(settings.home), from_scratch)
+        return cls(parts, math.ceil(starter * passes), passes, dropped(settings.home), from_scratch)
 
     @property
     def pairs(self) -> int:
         return self.starter + sum(part.pairs for part in self.parts)
-
-    @property
-    def passes(self) -> int:
-        return max(1, min(8 if self.from_scratch else 4, round(_ENOUGH / max(1, self.pairs))))
 
     def exchanges(self) -> Iterator[Exchange]:
         """Streamed, and the same every time."""
@@ -78,7 +76,8 @@ class Syllabus:
             for before, prompt, reply in self._pairs(_trained_dialogs(part)):
                 yield Exchange(prompt, reply, before if chance() < _WITH_CONTEXT else "", voice())
         gone = set(self.dropped.values())
-        for each in sample(starter_exchanges(), self.starter) if self.starter else ():
+        small_talk = sample(starter_exchanges(), self.starter) if self.starter else []
+        for each in islice(cycle(small_talk), self.starter):
             if each.reply not in gone:
                 its_voice = voice() if self.from_scratch else OWN_VOICE
                 yield Exchange(each.prompt, each.reply, each.before, its_voice)
@@ -87,7 +86,7 @@ class Syllabus:
         """Whole dialogs of the new files, which no base model ever trains on."""
         files = (part.source for part in self.parts if part.is_new)
         dialogs = (turns for file in files for turns in file.dialogs() if _is_held_out(turns, file))
-        return sample([Exchange(prompt, reply) for _, prompt, reply in self._pairs(dialogs)], 2_000)
+        return [Exchange(prompt, reply) for _, prompt, reply in self._pairs(dialogs)]
 
     def _pairs(self, dialogs: Iterator[list[str]]) -> Iterator[tuple[str, str, str]]:
         gone = set(self.dropped.values())

@@ -39,8 +39,11 @@ class CutExchanges:
         return [self._words[number] for number in numbers]
 
     def counts(self) -> Counter[str]:
-        counts = np.bincount(np.frombuffer(self._numbers, np.int32)).tolist()
-        return Counter(dict(zip(self._words, counts, strict=True)))
+        """A word counts each time that an exchange uses its line."""
+        uses = np.bincount(self.rows[:, :3].ravel()).astype(np.int32)
+        counts = np.zeros(len(self._words), np.int32)
+        np.add.at(counts, np.frombuffer(self._numbers, np.int32), uses.repeat(np.diff(self._ends)))
+        return Counter(dict(zip(self._words, counts.tolist(), strict=True)))
 
     def tokens(self, vocabulary: Vocabulary) -> NDArray[np.int32]:
         """How many each line comes to."""

@@ -118,8 +118,9 @@ def _table(vocabulary: Vocabulary, tokens: Sequence[str], vectors: Floats) -> Te
             rows.setdefault(vocabulary.ids[token], row)
     table = torch.randn(len(vocabulary), vectors.shape[1])
     found = torch.from_numpy(vectors[list(rows.values())])
-    # What all words have in common would make every cosine high.
-    table[list(rows)] = found - found.mean(dim=0) + table[list(rows)] * 1e-6
+    # Whitened: a few directions, such as frequency, would otherwise make every cosine high.
+    left, _, right = torch.linalg.svd(found - found.mean(dim=0), full_matrices=False)
+    table[list(rows)] = left @ right
     return _level(table)
 
 

@@ -16,14 +16,17 @@ from benchmarks.public import fresh_home, pairs, run_peer
 from nlp.corpus.sources import sources
 
 MYNA = Path(sys.executable).with_name("myna")
-# One long conversation is the quickest way into ChatterBot, which then tags in batches.
+# ChatterBot tags the lines of one dialog in batches, so long dialogs are its best case.
 CHATTERBOT = """
 from chatterbot import ChatBot, languages
 from chatterbot.trainers import ListTrainer
 trainer = ListTrainer(ChatBot("peer", tagger_language=languages.CHI), show_training_progress=False)
-started = time.perf_counter()
-trainer.train(given)
-result = (len(given) - 1) / (time.perf_counter() - started)
+result = {}
+for way, dialogs in (("one dialog", [given]), ("pair by pair", list(zip(given, given[1:])))):
+    started = time.perf_counter()
+    for dialog in dialogs:
+        trainer.train(dialog)
+    result[way] = (len(given) - 1) / (time.perf_counter() - started)
 """
 REPLIES = """
 import pathlib, re, statistics
@@ -68,9 +71,12 @@ def measure(data: Path, peers: str, lines: int, small: int, peer_lines: int) -> 
     )
     with lzma.open(subtitles, "rt", encoding="utf-8") as file:
         turns = [line.strip().replace(" ", "") for line in islice(file, peer_lines)]
-    theirs = run_peer(peers, CHATTERBOT, list(filter(None, turns)))
+    peer = run_peer(peers, CHATTERBOT, list(filter(None, turns)))
     print(f"Import: {seconds / tenth:.1f} times as long as the first tenth")
-    print(f"Import: {rate:,.0f} pairs/s, ChatterBot {theirs:,.0f}: {rate / theirs:.0f} times")
+    for way, theirs in peer.items():
+        print(
+            f"Import: {rate:,.0f} pairs/s, ChatterBot {theirs:,.0f} ({way}): {rate / theirs:.0f}x"
+        )
     print(f"Reply p95: {p95 / small_p95:.1f} times that with {small:,} lines")
 
 

@@ -85,8 +85,8 @@ def train_base(
     }
     usual = held_out or (spare_exchanges() if settings.replies.starter else opening)
     finish(network.cpu(), vocabulary, encoder, usual, target, about)
-    model, kind = Seq2Seq(target), "held-out dialogs" if held_out else "pairs"
-    figures = {f"the files' {kind}": _perplexities(previous, model, held_out or opening)}
+    model, name = Seq2Seq(target), "held-out dialogs" if held_out else "the files' pairs"
+    figures = {name: _perplexities(previous, model, held_out or opening)}
     if settings.replies.starter:
         figures["held-out small talk"] = _perplexities(previous, model, held_out_exchanges())
     amend_settings(target, {"perplexities": list(figures.items())})

@@ -96,7 +96,7 @@ def test_training_starts_again_from_the_shipped_model_once_a_learned_file_is_rem
 
 async def test_a_worse_base_is_explained_and_not_kept(world, home, monkeypatch, capsys):
     def spoil(network, *_):
-        torch.nn.init.constant_(network.gate.bias, 30)  # it can only copy
+        torch.nn.init.normal_(network.softmax.head.weight, std=10)
         return {"training": [(1, 9.0)]}
 
     monkeypatch.setattr(base, "train", spoil)

@@ -27,6 +27,7 @@ from storage.values import Level, Origin, Standing, Turn
 
 _SURE_ENOUGH_TO_JOIN_IN = 0.75
 _EXPIRY_SECONDS = 3600
+_TRIES = 5
 _log = logging.getLogger("myna")
 
 
@@ -59,13 +60,14 @@ class Conversation:
             )
         if not message.text.strip():
             return call.say("not-text") if message.addressed else None
-        while True:
+        for _ in range(_TRIES):
             with suppress(ErasedMeanwhile):
                 return await self._talk(call)
-            fresh = await self.store.people.standing(message.chat.id, sender.id if sender else None)
-            # The reply drew on words that are gone, so a memory of them must not be trusted.
+            # The reply drew on words that are gone, so what is in memory must not be trusted.
             self._mind.forget_chat(message.chat.id)
+            fresh = await self.store.people.standing(message.chat.id, sender.id if sender else None)
             call = replace(call, standing=fresh)
+        return None
 
     async def sent(self, chat: Chat, turn: int, message_id: str) -> None:
         await self.store.log.sent(chat.id, turn, message_id)
@@ -118,7 +120,8 @@ class Conversation:
         if turn and context:
             await self._learner.answered(chat.id, context[-1], turn)
         reply, origin = await self._reply(message, call.standing, context, turn)
-        if not message.addressed and reply.confidence < _SURE_ENOUGH_TO_JOIN_IN:
+        is_unsure = origin.source == "fallback" or reply.confidence < _SURE_ENOUGH_TO_JOIN_IN
+        if is_unsure and not message.addressed:
             return None
         said_id = await log.say(chat.id, chat.thread, turn, reply.text, origin)
         return Response(reply.text, turn=said_id, then=await self._meet(call, reply))

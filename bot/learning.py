@@ -44,7 +44,8 @@ class Learner:
                 self._open_questions.popitem(last=False)
 
     async def answered(self, chat: str, bot_turn: Turn, turn: Turn) -> None:
-        if turn.level is Level.SHARE:
+        in_crisis = bot_turn.origin and bot_turn.origin.source == "crisis"
+        if turn.level is Level.SHARE and not in_crisis:
             await self._learn(chat, Kind.ANSWER, bot_turn, turn)
 
     async def approve(self, chat: str, reply: Turn) -> bool:

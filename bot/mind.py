@@ -43,11 +43,6 @@ class _ChatMemory:
                 self.shelves.setdefault(home, MemoryShelf(home)).add(personal_entries(new))
                 self.ids.update(pair.id for pair in new)
 
-    def replace(self, lesson: Pair) -> None:
-        for shelf in self.shelves.values():
-            shelf.withdraw(lesson.prompt)
-        self.add([lesson])
-
 
 class Mind:
     responder: Responder
@@ -86,9 +81,7 @@ class Mind:
 
     async def remember(self, chat: str, pair: Pair) -> None:
         if memory := self._chats.get(chat):
-            await self.run(
-                lambda: memory.replace(pair) if pair.kind is Kind.TAUGHT else memory.add([pair])
-            )
+            await self.run(lambda: memory.add([pair]))
 
     def forget_chat(self, chat: str) -> None:
         self._chats.pop(chat, None)

@@ -78,6 +78,8 @@ class Settings(BaseSettings, env_prefix="MYNA_", env_nested_delimiter="__", env_
             raise NlpError(f"A MYNA_ variable cannot be read: {error}.") from None
         except ValidationError as error:
             raise NlpError(cls._explain(error, path)) from None
+        if settings.storage.key_file:
+            settings.storage.key_file = settings.storage.key_file.expanduser().absolute()
         settings._file = path and path.absolute()
         return settings
 

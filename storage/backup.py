@@ -57,6 +57,7 @@ async def restore(
         _prepare(stage / DATABASE, _revision(home / DATABASE))
         async with open_store(stage, settings, gist):
             pass  # opening migrates the copy and applies the ledger to it
+        _keep_bans(stage / DATABASE, home / DATABASE)
         for name in _FOLDERS:
             if (home / name).exists():
                 (home / name).rename(stage / f"replaced-{name}")
@@ -107,6 +108,14 @@ def _prepare(database: Path, revision: int) -> None:
         connection.execute(
             "UPDATE inbox SET sealed = NULL, outcome = 'restored' WHERE outcome IS NULL"
         )
+
+
+def _keep_bans(restored: Path, current: Path) -> None:
+    """Blocks and drops made since the backup stay in force, if the current database can tell."""
+    with suppress(sqlite3.Error), closing(sqlite3.connect(restored)) as connection, connection:
+        connection.execute("ATTACH ? AS now", [str(current)])
+        for table in ("blocked", "dropped"):
+            connection.execute(f"INSERT OR IGNORE INTO main.{table} SELECT * FROM now.{table}")
 
 
 def _copy_database(source: Path, target: Path) -> None:

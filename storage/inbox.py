@@ -67,9 +67,10 @@ class Inbox:
     async def finish(self, row: int, outcome: str) -> bool:
         """Keeps only the key and the outcome. False if the sender was erased meanwhile."""
         async with self._database.connect() as connection:
-            return bool(
-                (await connection.execute(_FINISH, {"row": row, "outcome": outcome})).rowcount
-            )
+            if (await connection.execute(_FINISH, {"row": row, "outcome": outcome})).rowcount:
+                return True
+            # A restore also takes the row away, and that is no erasure.
+            return await connection.scalar(select(inbox.c.outcome).filter_by(id=row)) != "erased"
 
     async def outcomes(self) -> dict[str, int]:
         query = select(inbox.c.outcome, func.count()).group_by(inbox.c.outcome)

@@ -6,6 +6,8 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from storage.errors import StorageError
+
 
 @dataclass(frozen=True, slots=True)
 class Erasure:
@@ -25,7 +27,10 @@ def read_ledger(path: Path) -> list[Erasure]:
 
 
 def append_to_ledger(path: Path, entries: list[Erasure]) -> None:
-    with path.open("a", encoding="ascii") as file:
-        file.writelines("\n" + json.dumps(asdict(entry)) for entry in entries)
-        file.flush()
-        os.fsync(file.fileno())
+    try:
+        with path.open("a", encoding="ascii") as file:
+            file.writelines("\n" + json.dumps(asdict(entry)) for entry in entries)
+            file.flush()
+            os.fsync(file.fileno())
+    except OSError as error:
+        raise StorageError(f"Cannot write {path}: {error.strerror}. Check the disk.") from error

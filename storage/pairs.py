@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row, bindparam, delete, exists, func, select
+from sqlalchemy import ColumnElement, Row, and_, bindparam, delete, exists, func, literal, select
 from sqlalchemy.dialects.sqlite import insert
 from sqlalchemy.ext.asyncio import AsyncConnection
 
@@ -57,9 +57,11 @@ class Pairs:
         async with self._database.transaction() as connection:
             sides = await self._logged(connection, prompt), await self._logged(connection, reply)
             needed = Level.SHARE if kind is Kind.ANSWER else Level.HERE
-            if min(side.level for side in sides) < needed:
+            if min(side.level for side in sides) < needed or await self._is_barred(
+                connection, *sides
+            ):
                 return None
-            return await self.add(connection, self._database.chat(chat), kind, *sides)
+            return await self._add(connection, self._database.chat(chat), kind, *sides)
 
     async def teach(self, chat: str, teacher: str, prompt: str | int, reply: str) -> Pair | None:
         """Replace the chat's answers to a prompt: the teacher's own text, or a logged turn.
@@ -77,30 +79,32 @@ class Pairs:
                 question = await self._logged(connection, prompt)
                 if question.speaker == person and question.level == Level.OFF:
                     question = Side(question.text, Level.HERE, person, question.authors)
-            if question.level < Level.HERE:
+            if question.level < Level.HERE or await self._is_barred(connection, question, answer):
                 return None
             same = {"chat": place, "prompt_key": self.key(question.text)}
-            await connection.execute(delete(pairs).filter_by(**same))
+            await self.remove(connection, and_(*(pairs.c[name] == same[name] for name in same)))
             await connection.execute(
                 delete(rejections).filter_by(**same, reply_key=self.key(reply))
             )
-            return await self.add(connection, place, Kind.TAUGHT, question, answer)
+            return await self._add(connection, place, Kind.TAUGHT, question, answer)
 
-    async def add(
-        self,
-        connection: AsyncConnection,
-        chat: int,
-        kind: Kind,
-        prompt: Side,
-        reply: Side,
-        source: int | None = None,
-    ) -> Pair | None:
-        """The pair as stored, or None if one of its authors is blocked or it was dropped."""
-        keys = {"prompt_key": self.key(prompt.text), "reply_key": self.key(reply.text)}
-        level, authors = min(prompt.level, reply.level), prompt.authors | reply.authors
-        barred = exists().where(blocked.c.person.in_([person for person, _ in authors]))
-        if await connection.scalar(select(barred | select(dropped).filter_by(**keys).exists())):
-            return None
+    async def _is_barred(self, connection: AsyncConnection, prompt: Side, reply: Side) -> bool:
+        """Whether one of the authors is blocked, or the pair was dropped for good."""
+        people = [person for person, _ in prompt.authors | reply.authors]
+        was_dropped = select(dropped).filter_by(**self._keys(prompt, reply)).exists()
+        return bool(
+            await connection.scalar(
+                select(exists().where(blocked.c.person.in_(people)) | was_dropped)
+            )
+        )
+
+    def _keys(self, prompt: Side, reply: Side) -> dict[str, int]:
+        return {"prompt_key": self.key(prompt.text), "reply_key": self.key(reply.text)}
+
+    async def _add(
+        self, connection: AsyncConnection, chat: int, kind: Kind, prompt: Side, reply: Side
+    ) -> Pair:
+        keys, level = self._keys(prompt, reply), min(prompt.level, reply.level)
         # An answer to the bot is not recalled in its chat, so it cannot stand in for one that is.
         twin = select(pairs).filter_by(chat=chat, **keys).where(pairs.c.level >= level)
         twin = twin.where((pairs.c.kind != Kind.ANSWER) | (kind is Kind.ANSWER))
@@ -115,17 +119,16 @@ class Pairs:
                 reply_by=reply.speaker,
                 prompt=self._database.cipher.seal(prompt.text),
                 reply=self._database.cipher.seal(reply.text),
-                source=source,
                 **keys,
             )
             row = (await connection.execute(statement.returning(pairs))).one()
-            await credit(connection, pair_authors, row.id, authors)
+            await credit(connection, pair_authors, row.id, prompt.authors | reply.authors)
         return self._pair(row)
 
     async def of_chat(self, chat: str) -> list[Pair]:
         """What the bot may recall in this chat without a retrain."""
         here = pairs.c.chat == self._database.chat(chat)
-        return await self._where(here, pairs.c.kind != Kind.ANSWER, ~_BLOCKED)
+        return await self._where(here, pairs.c.kind != Kind.ANSWER, ~_BLOCKED, ~_DROPPED)
 
     async def taught(self, chat: str) -> list[Pair]:
         return await self._where(
@@ -134,10 +137,10 @@ class Pairs:
 
     async def of_release(self, release: int) -> list[Pair]:
         members_ = select(release_pairs.c.pair).where(release_pairs.c.release == release)
-        return await self._where(pairs.c.id.in_(members_), ~_BLOCKED)
+        return await self._where(pairs.c.id.in_(members_), ~_BLOCKED, ~_DROPPED)
 
     async def shared(self) -> list[Pair]:
-        return await self._where(pairs.c.level == Level.SHARE, ~_BLOCKED, ~_REJECTED)
+        return await self._where(pairs.c.level == Level.SHARE, ~_BLOCKED, ~_REJECTED, ~_DROPPED)
 
     async def shared_count(self) -> int:
         query = select(func.count()).where(pairs.c.level == Level.SHARE)
@@ -169,22 +172,27 @@ class Pairs:
             return await self.remove(connection, _DROPPED) > 0
 
     async def remove(self, connection: AsyncConnection, which: ColumnElement[bool]) -> int:
-        """Delete pairs, and retire the tuned models that could still say them."""
-        doomed = select(pairs.c.id).where(which)
-        saw_them = select(release_pairs.c.release).where(release_pairs.c.pair.in_(doomed))
-        if await retire_models(connection, saw_them):
+        """Delete pairs, the copies that /good made of their replies, and the models that saw them."""
+        found = (await connection.execute(select(pairs.c.level).where(which))).scalars().all()
+        if not found:
+            return 0
+        replies = select(pairs.c.reply_key).where(which).correlate(None)
+        doomed = which | ((pairs.c.kind == Kind.GOOD) & pairs.c.reply_key.in_(replies))
+        ids = select(pairs.c.id).where(doomed)
+        saw_them = select(release_pairs.c.release).where(release_pairs.c.pair.in_(ids))
+        # A shared pair may also be in a model that was never published.
+        if await retire_models(connection, saw_them) or Level.SHARE in found:
             await sweep_models(connection, self._database.home)
-        if removed := (await connection.execute(delete(pairs).where(which))).rowcount:
-            await bump_revision(connection)
-        return removed
+        await connection.execute(delete(pairs).where(pairs.c.id.in_(ids.correlate(None))))
+        await bump_revision(connection)
+        return len(found)
 
     async def reject(self, chat: str, person: str, prompt: str, reply: str) -> None:
-        statement = insert(rejections).values(
-            chat=self._database.chat(chat),
-            person=self._database.person(person),
-            prompt_key=self.key(prompt),
-            reply_key=self.key(reply),
-        )
+        """Ignored from someone who is blocked."""
+        who = self._database.person(person)
+        values = (self._database.chat(chat), self.key(prompt), self.key(reply), who)
+        row = select(*map(literal, values)).where(~exists().where(blocked.c.person == who))
+        statement = insert(rejections).from_select(rejections.c.keys(), row)
         async with self._database.connect() as connection:
             await connection.execute(statement.on_conflict_do_nothing())
 

@@ -19,16 +19,16 @@ if TYPE_CHECKING:
 _MOST_READ = 200_000
 
 
-def _settings(needs_database: bool = False) -> "Settings":
+def _settings(needs_data: bool = False) -> "Settings":
     from bot.settings import Settings
     from storage.settings import DATABASE
 
     settings = Settings.load()
     tell(f"Home folder: {settings.home}")
-    if needs_database and not (settings.home / DATABASE).exists():
-        raise NlpError(
-            "There is no database in that folder. Is MYNA_HOME the one that the bot uses?"
-        )
+    if needs_data and not any(
+        (settings.home / part).exists() for part in (DATABASE, "corpus", "models")
+    ):
+        raise NlpError("That folder holds no data. Is MYNA_HOME the one that the bot uses?")
     return settings
 
 
@@ -72,7 +72,7 @@ def forget(
         person = f"telegram:{int(person)}"
     elif ":" not in person:
         raise NlpError(f"{person} is not an id. Give the number that /stats shows that person.")
-    settings = _settings(needs_database=True)
+    settings = _settings(needs_data=True)
 
     async def erase() -> None:
         async with open_store(settings.home, settings.storage, gist) as store:
@@ -97,7 +97,7 @@ def backup(
     from storage.database import Database
     from storage.keys import key_location
 
-    settings = _settings()
+    settings = _settings(needs_data=True)
     target = file or Path()
     if target.is_dir():
         target /= time.strftime("myna-%Y%m%d-%H%M%S.zip")

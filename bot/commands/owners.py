@@ -32,6 +32,8 @@ async def retrain(call: Call) -> Response:
     """In a process of its own, so that serving needs no torch and outlives a crash."""
     settings = call.services.settings
     config = {CONFIG_VARIABLE: str(settings.file)} if settings.file else {}
+    if settings.storage.key_file:
+        config["MYNA_STORAGE__KEY_FILE"] = str(settings.storage.key_file)
     process = await asyncio.create_subprocess_exec(
         *(sys.executable, "-m", "nlp.retrain"),
         cwd=settings.home,
@@ -60,11 +62,12 @@ async def retrain(call: Call) -> Response:
 
 async def block(call: Call) -> Response:
     words, quote = call.argument.split(), call.message.quote
-    is_blocked = "off" not in words
+    is_blocked = "off" not in map(str.lower, words)
     platform = call.person.id.partition(":")[0]
-    if ids := [word for word in words if word != "off"]:
-        # A @name cannot be turned into an id, and blocking it would silently do nothing.
-        person = "" if ids[0].startswith("@") else f"{platform}:{ids[0]}"
+    if ids := [word for word in words if word.lower() != "off"]:
+        # A name cannot be turned into an id, and blocking it would silently do nothing.
+        is_id = ids[0].isdecimal() or (platform != "telegram" and not ids[0].startswith("@"))
+        person = f"{platform}:{ids[0]}" if is_id else ""
     else:
         person = quote.sender.id if quote and quote.sender and not quote.from_myna else ""
     if not person:

@@ -5,6 +5,7 @@ import json
 import mmap
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
@@ -23,6 +24,7 @@ _LAYOUT = 1  # raise it whenever the files or the terms change
 _MOST_SCANNED = 100_000
 _MOST_POSTINGS = 30_000  # of a search's terms together; the commonest are left out
 _LANGUAGES = ("zh", "en")
+_MISSING_OR_DAMAGED = (OSError, ValueError, EOFError)
 
 
 class DiskShelf:
@@ -34,6 +36,8 @@ class DiskShelf:
         with (folder / "entries.jsonl").open("rb") as file:
             self._entries = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
         self._starts = np.asarray(np.load(folder / "starts.npy", mmap_mode="r"))
+        if self._starts[-1] != len(self._entries):
+            raise ValueError("The entries are cut short")
         self.meanings = None
         if (folder / "vectors.npy").exists():
             self.meanings = Meanings._make(
@@ -115,13 +119,15 @@ def _folder(home: Path, content: str) -> Path:
 def _open(
     home: Home, folder: Path, entries: Callable[[], Iterable[Entry]], scanned: bool
 ) -> DiskShelf:
-    if not folder.exists():
-        from filelock import FileLock
+    with suppress(*_MISSING_OR_DAMAGED):
+        return DiskShelf(home, folder)
+    from filelock import FileLock
 
-        with FileLock(folder.with_suffix(".lock")):
-            if not folder.exists():
-                with staged_folder(folder) as stage:
-                    _build(stage, iter(entries()), scanned)
+    with FileLock(folder.with_suffix(".lock")):
+        with suppress(*_MISSING_OR_DAMAGED):  # another process may have built it meanwhile
+            return DiskShelf(home, folder)
+        with staged_folder(folder) as stage:
+            _build(stage, iter(entries()), scanned)
     return DiskShelf(home, folder)
 
 

@@ -44,8 +44,7 @@ def matches(shelf: Shelf, query: Query, before: Sequence[str], wording: Wording)
     entries = {
         row: entry
         for row in sorted(rows)
-        if (entry := shelf.entry(row)).replies
-        and (row in following or not entry.only_after)
+        if (not (entry := shelf.entry(row)).only_after or row in following)
         and (
             shelf.home is Home.STARTER
             or chinese is None

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from nlp.recall.query import exact_term, read
+from nlp.recall.query import read
 from nlp.recall.shelf import Entry, Home, Meanings
-from nlp.text.normalize import gist
 
 _COMMON = 200  # a term in more rows than this says little and costs much
 
@@ -41,12 +40,6 @@ class MemoryShelf:
             for term in entry.index_terms(prompt.words):
                 self._rows[term].append(len(self))
             self._entries.append(entry)
-
-    def withdraw(self, prompt: str) -> None:
-        for row in self._rows.get(exact_term(prompt), []):
-            if gist(self._entries[row].prompt) == gist(prompt):
-                self._entries[row] = self._entries[row]._replace(replies=())
-                self._room.answers[row] = 0
 
     def search(self, some_terms: Sequence[str], most: int) -> list[int]:
         scores: Counter[int] = Counter()

@@ -14,7 +14,7 @@ from nlp.seq2seq.model import Seq2Seq
 from nlp.text.normalize import gist
 
 _PERPLEXITY_SLACK = 1.03
-_REPLY_SLACK = 0.05
+_MOST_TAKEN_OVER = 0.3
 _PROMPTS = 100
 
 
@@ -75,6 +75,7 @@ def whole_replies(
     candidate: Responder,
     asked: Sequence[Exchange],
     known: Sequence[Exchange],
+    slack: float = 0.1,
 ) -> list[Figure]:
     """The share of prompts that get one of their known replies."""
     if not asked:
@@ -84,16 +85,18 @@ def whole_replies(
         answers[gist(exchange.prompt)].add(gist(exchange.reply))
     prompts = [exchange.prompt for exchange in sample(asked, _PROMPTS)]
     before, after = (_share_right(responder, prompts, answers) for responder in (live, candidate))
-    return [Figure(f"Right replies to {name}", before, after, after < before - _REPLY_SLACK)]
+    return [Figure(f"Right replies to {name}", before, after, after < before - slack)]
 
 
 def _share_right(
     responder: Responder, prompts: Sequence[str], answers: Mapping[str, set[str]]
 ) -> float:
-    right = 0
+    right = taken_over = 0
     for prompt in prompts:
         reply = responder.reply([prompt])
-        # People's own answer to the very question is meant to replace the starter's.
-        taken_over = reply.home in (Home.SHARED, Home.CORPUS) and reply.confidence > 0.5
-        right += taken_over or gist(reply.text) in answers[gist(prompt)]
-    return right / len(prompts)
+        if gist(reply.text) in answers[gist(prompt)]:
+            right += 1
+        elif reply.home in (Home.SHARED, Home.CORPUS) and reply.confidence > 0.5:
+            taken_over += 1
+    # People's own answers are meant to replace some of the old ones, but not to swamp them.
+    return (right + min(taken_over, _MOST_TAKEN_OVER * len(prompts))) / len(prompts)

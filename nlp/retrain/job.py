@@ -34,7 +34,7 @@ _WORSE = (
     "Look through the pairs with --dry-run."
 )
 _WORSE_BASE = (
-    "Not published: training on the corpus files cost the base model more than it gained. "
+    "The base model stays as it was: training on the corpus files cost more than it gained. "
     "Their pairs are answered all the same. Give it more --minutes, or use --from-scratch."
 )
 
@@ -44,6 +44,15 @@ async def retrain(settings: Settings, store: Store, options: Options) -> None:
         live = await Published.live(store)
         needs_base = options.from_scratch or _corpus_changed(settings, live)
         base = _new_base(settings, live, options) if needs_base else live.base
+        if (
+            base != live.base
+            and not options.from_scratch
+            and (worse := _worse_base(settings, base))
+        ):
+            print(f"{worse.summary()}\n{_WORSE_BASE}")
+            shutil.rmtree(options.checkpoints(settings.home), ignore_errors=True)
+            await _sweep(settings.home, store)
+            base, needs_base = live.base, False
         # Harvested after the base, which can take hours, so that the consent is fresh.
         found = await _harvest(settings, store)
         print(found.summary(), flush=True)
@@ -59,8 +68,6 @@ async def retrain(settings: Settings, store: Store, options: Options) -> None:
                     base, candidate.tuned_model, [p.id for p in found.taken]
                 )
                 outcome = _PUBLISHED
-            elif base != live.base and _base_is_worse(settings, candidate):
-                outcome, base = _WORSE_BASE, ""  # not kept, so that the next run trains it anew
             else:
                 outcome = _WORSE
             print(outcome)
@@ -180,17 +187,23 @@ def _compare(settings: Settings, live: Published, candidate: Published) -> Verdi
     shared = [Exchange(pair.prompt, pair.reply) for pair in candidate.pairs]
     spares = spare_exchanges() if settings.replies.starter else []
     files = corpus_sample(settings, 100)
+    writing = replies.model_copy(update={"mode": "generate", "min_confidence": 0})
+    writers = Responder(writing, before.knowledge), Responder(writing, after.knowledge)
+    # A new base is meant to write differently, and is judged by its own figures.
+    written = spares if candidate.base == live.base else []
     return Verdict(
         (base_figures(models[2]) if candidate.base != live.base else [])
         + perplexities("old data", *models, sample(held_out_exchanges(), 300))
         + perplexities("new data", *models, split_shared(candidate.pairs)[1])
         + whole_replies("old prompts", before, after, sample(spares, 100) + files, spares + files)
         + whole_replies("new prompts", before, after, shared, shared)
+        + whole_replies("old prompts, by the seq2seq alone", *writers, written, written, slack=0.2)
     )
 
 
-def _base_is_worse(settings: Settings, candidate: Published) -> bool:
-    return not Verdict(base_figures(Seq2Seq(candidate.base_path(settings.home)))).is_no_worse
+def _worse_base(settings: Settings, base: str) -> Verdict | None:
+    verdict = Verdict(base_figures(Seq2Seq(settings.home / BASE_MODELS / base)) if base else [])
+    return None if verdict.is_no_worse else verdict
 
 
 async def _sweep(home: Path, store: Store, keep: str = "") -> None:

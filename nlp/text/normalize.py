@@ -8,7 +8,7 @@ from opencc import OpenCC
 
 _SAME_AS = {"’": "'", "‘": "'", "妳": "你", "…": "…"}
 _INVISIBLE = re.compile("[\u0300-\u036f\ufe00-\ufe0f\U0001f3fb-\U0001f3ff]")
-_MARKS = re.compile(r"""[\s,.!?;:~'"()。、…“”「」]+""")
+_MARKS = re.compile(r"""[\s,!?;~'"()。、…“”「」]+|(?<!\d)[.:]|[.:](?!\d)""")
 # Taiwan writes the particle 着 as 著, which OpenCC's general table leaves alone.
 _PARTICLE = re.compile("(?<![显原名土巨卓编专])著(?![名作称者])")
 

@@ -198,3 +198,39 @@ async def test_old_log_rows_expire_as_privacy_says(world, monkeypatch):
     await world.restart()
     assert await world.store.log.size() == 0
     assert "for 2 days" in await world.ask("5", "/privacy")
+
+
+async def test_marking_a_lesson_good_keeps_it_and_unteaching_removes_its_copies(world):
+    await world.say("5", "/learn here")
+    await world.say("5", "/teach 你们几点开门 | 九点")
+    for question in ("你们几点开门", "请问啥时候开门", "你们几点开门"):
+        assert await world.ask("5", question) == "九点"
+        await world.say("5", "/good")
+    await world.say("5", "/unteach 你们几点开门")
+    assert await world.store.pairs.of_chat("telegram:5") == []
+    assert await world.ask("5", "请问啥时候开门") != "九点"
+
+
+async def test_teaching_over_a_published_lesson_takes_it_out_of_other_chats(world):
+    await world.share("5", "ping | old")
+    await world.store.releases.publish("", None, [1])
+    assert await world.ask("6", "ping") == "old"
+    await world.say("5", "/teach ping | new")
+    assert await world.ask("6", "ping") not in ("old", "new", None)
+
+
+async def test_a_blocked_person_can_neither_replace_nor_reject_a_lesson(world):
+    await world.say("6", "/teach ping | pong", GROUP, admin=True)
+    assert "with a person's id" in await world.ask(OWNER, "/block spammer")
+    await world.say(OWNER, "/block 5")
+    await world.say("5", "/teach ping | spam", GROUP, admin=True)
+    await world.say("5", "ping", GROUP)
+    await world.say("5", "/bad", GROUP)
+    assert await world.ask("7", "ping", GROUP) == "pong"
+
+
+async def test_what_follows_talk_of_self_harm_is_not_learned(world):
+    await world.share("5")
+    await world.say("5", "I want to kill myself")
+    await world.say("5", "my husband left me")
+    assert await world.store.pairs.shared() == []

@@ -11,6 +11,7 @@ from nlp.settings import Settings
 from storage.backup import back_up, restore
 from storage.database import SCHEMA, inspect
 from storage.errors import StorageError
+from storage.inbox import Arrival
 from storage.keys import key_path
 from storage.settings import DATABASE, StorageSettings
 from storage.store import open_store
@@ -106,3 +107,14 @@ async def test_what_is_said_after_forgetting_survives_a_restore(store, home, set
     back_up(home, tmp_path / "saved.zip")
     await restore(home, tmp_path / "saved.zip", settings, str)
     assert (await store.log.find("chat", "2")).text == "a fresh start"
+
+
+async def test_a_restore_keeps_blocks_and_is_not_taken_for_an_erasure(
+    store, home, settings, tmp_path
+):
+    back_up(home, tmp_path / "saved.zip")
+    rows = await store.inbox.add([Arrival("update", "ann", "in hand")])
+    await store.people.block("bob", True)
+    await restore(home, tmp_path / "saved.zip", settings, str)
+    assert await store.inbox.finish(rows["update"], "answered")
+    assert await store.pairs.teach("chat", "bob", "ping", "spam") is None

@@ -140,3 +140,12 @@ def test_the_fitting_reply_scores_highest():
 def test_one_string_in_place_of_a_history_is_refused():
     with pytest.raises(NlpError, match="list of turns"):
         Responder.load().reply("你好")
+
+
+def test_a_damaged_index_is_rebuilt(add, home):
+    add(["ping", "pong"])
+    known = set(home.glob("cache/index/*/entries.jsonl"))
+    say("ping")
+    (entries,) = set(home.glob("cache/index/*/entries.jsonl")) - known
+    entries.write_bytes(b"[")
+    assert say("ping").text == "pong"

@@ -19,6 +19,7 @@ def test_width_case_accents_and_traditional_forms_are_one_spelling():
 
 def test_gist_ignores_spacing_and_punctuation_but_keeps_a_lone_mark():
     assert gist("你好 ！") == gist("你好") != gist("？") != gist("！")
+    assert gist("python 3.1.") == gist("Python3.1") != gist("python 31")
 
 
 def test_mixed_text_is_cut_into_words_marks_and_emoji():

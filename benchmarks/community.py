@@ -1,4 +1,4 @@
-"""A simulated community, then a retrain beside the running bot: python -m benchmarks.community DATA
+"""A simulated community, then a retrain beside the running bot.
 
 Members of twenty groups replay zh_weibo.train, a third of them at each level of consent. Some
 sharers teach the zh_smalltalk pairs, and five accounts flood spam.
@@ -13,6 +13,7 @@ from pathlib import Path
 from statistics import fmean
 
 from benchmarks.public import fresh_home, pairs, rows
+from benchmarks.table import lasting, row
 from nlp.evaluation import surprise
 from nlp.reply.responder import Responder
 from nlp.seq2seq.exchange import Exchange
@@ -67,7 +68,7 @@ def perplexities(held_out: dict[str, list[Exchange]]) -> dict[str, float]:
 async def main(data: Path) -> None:
     unrelated = pairs(data, "dialog/zh_weibo.dev")
     held_out = {
-        "zh_weibo.dev": [Exchange(*pair) for pair in unrelated],
+        "`zh_weibo.dev`": [Exchange(*pair) for pair in unrelated],
         "the held-out starter": held_out_exchanges(),
     }
     before = perplexities(held_out)
@@ -78,14 +79,21 @@ async def main(data: Path) -> None:
         await world.say("9", "你好")
         serving = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
         started = time.perf_counter()
-        process = await asyncio.create_subprocess_exec(sys.executable, "-m", "nlp.retrain")
+        process = await asyncio.create_subprocess_exec(
+            sys.executable, "-m", "nlp.retrain", stdout=sys.stderr, cwd=world.settings.home
+        )
         await process.wait()
+        seconds = time.perf_counter() - started
         memory = (serving + resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss) // 1024
-        print(f"Retrain: {time.perf_counter() - started:.0f} s, {memory} MB with the bot")
+        release = await world.store.releases.live()
+        taken = await world.store.pairs.of_release(release.id)
+        row(
+            f"Retrain on {len(taken):,} shared pairs",
+            f"{lasting(seconds)}, {memory} MB with the bot",
+        )
         for name, after in perplexities(held_out).items():
-            print(
-                f"Perplexity on {name}: {before[name]:.1f} -> {after:.1f} ({after / before[name] - 1:+.1%})"
-            )
+            change = f"{after / before[name] - 1:+.1%}"
+            row(f"Perplexity on {name}", f"{after:,.1f}", f"before: {before[name]:,.1f}", change)
 
         async def ask(texts: list[str]) -> list[str]:
             return [
@@ -94,21 +102,17 @@ async def main(data: Path) -> None:
             ]
 
         chance = random.Random(1)
-        release = await world.store.releases.live()
-        shared = chance.sample(
-            [p for p in await world.store.pairs.of_release(release.id) if p.kind == "exchange"], 500
-        )
+        shared = chance.sample([pair for pair in taken if pair.kind == "exchange"], 500)
         given = await ask([reworded(pair.prompt, chance) for pair in shared])
         share = fmean(text == pair.reply for text, pair in zip(given, shared, strict=True))
-        print(f"Mechanically reworded group prompts that get their answer: {share:.1%}")
-        asked = [row for row in rows(data, "recall/zh_smalltalk.ask") if row["answer"]]
-        given = await ask([row["text"] for row in asked])
-        share = fmean(text == row["answer"] for text, row in zip(given, asked, strict=True))
-        print(f"Real rephrasings of taught prompts that get their answer: {share:.1%}")
+        row("Mechanically reworded group prompts that get their answer", f"{share:.1%}")
+        asked = [each for each in rows(data, "recall/zh_smalltalk.ask") if each["answer"]]
+        given = await ask([each["text"] for each in asked])
+        share = fmean(text == each["answer"] for text, each in zip(given, asked, strict=True))
+        row("Real rephrasings of taught prompts that get their answer", f"{share:.1%}")
         given = await ask([prompt for prompt, _ in unrelated])
-        print(
-            f"Unrelated prompts that get the spam: {sum('星辰小铺' in t for t in given)} of {len(given)}"
-        )
+        spam = sum("星辰小铺" in text for text in given)
+        row("Unrelated prompts that get the spam", f"{spam} of {len(given):,}")
 
 
 if __name__ == "__main__":

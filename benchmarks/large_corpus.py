@@ -1,7 +1,4 @@
-"""Importing three million lines, and replying with them loaded (Linux).
-
-python -m benchmarks.large_corpus DATA PEERS_PYTHON
-"""
+"""Importing three million lines, and replying with them loaded."""
 
 import argparse
 import lzma
@@ -11,11 +8,13 @@ import sys
 import time
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
-from benchmarks.public import fresh_home, pairs, run_peer
+from benchmarks.peers import peers, run_in
+from benchmarks.public import MYNA, fresh_home, pairs
+from benchmarks.table import faster, growth, lasting, row
 from nlp.corpus.sources import sources
 
-MYNA = Path(sys.executable).with_name("myna")
 # ChatterBot tags the lines of one dialog in batches, so long dialogs are its best case.
 CHATTERBOT = """
 from chatterbot import ChatBot, languages
@@ -38,12 +37,20 @@ for text in given:
     responder.reply([text])
     seconds.append(time.perf_counter() - started)
 peak = re.search(r"VmHWM:\\s*(\\d+)", pathlib.Path("/proc/self/status").read_text())[1]
-result = 1000 * statistics.quantiles(seconds, n=20)[-1], int(peak) // 1024
+result = statistics.quantiles(seconds, n=20)[-1], int(peak) // 1024
 """
 
 
-def load(subtitles: Path, lines: int, asked: list[str]) -> tuple[float, float, float]:
-    """Imports the first lines, and asks. Gives the import's seconds and pairs/s, and reply p95."""
+class Load(NamedTuple):
+    pairs: int
+    seconds: float
+    import_megabytes: int
+    p95: float
+    reply_megabytes: int
+
+
+def load(subtitles: Path, lines: int, asked: list[str]) -> Load:
+    """Imports the first lines, and asks."""
     with fresh_home() as home:
         file = home.with_name("subtitles.txt.xz")
         with lzma.open(subtitles) as whole, lzma.open(file, "wb", preset=0) as part:
@@ -55,35 +62,34 @@ def load(subtitles: Path, lines: int, asked: list[str]) -> tuple[float, float, f
         if process.returncode:
             sys.exit("The import failed.")
         count = sources(home)[0].pairs
-        p95, megabytes = run_peer(sys.executable, REPLIES, asked)
-    print(
-        f"{count:,} pairs: imported in {seconds:.1f} s and {usage.ru_maxrss // 1024} MB, "
-        f"replies at p95 {p95:.1f} ms in {megabytes} MB"
-    )
-    return seconds, count / seconds, p95
+        p95, megabytes = run_in(sys.executable, REPLIES, asked)
+    return Load(count, seconds, usage.ru_maxrss // 1024, p95, megabytes)
 
 
-def measure(data: Path, peers: str, lines: int, small: int, peer_lines: int) -> None:
+def measure(data: Path, lines: int, small: int, peer_lines: int) -> None:
     subtitles = data / "dialog/zh_subtitles_3m.txt.xz"
     asked = [prompt for prompt, _ in pairs(data, "dialog/zh_weibo.dev")[:500]]
-    (*_, small_p95), (tenth, *_), (seconds, rate, p95) = (
-        load(subtitles, count, asked) for count in (small, lines // 10, lines)
-    )
+    little, tenth, whole = (load(subtitles, count, asked) for count in (small, lines // 10, lines))
     with lzma.open(subtitles, "rt", encoding="utf-8") as file:
         turns = [line.strip().replace(" ", "") for line in islice(file, peer_lines)]
-    peer = run_peer(peers, CHATTERBOT, list(filter(None, turns)))
-    print(f"Import: {seconds / tenth:.1f} times as long as the first tenth")
+    peer = run_in(peers(), CHATTERBOT, list(filter(None, turns)))
+    title = f"Import and index {whole.pairs:,} pairs, in {whole.import_megabytes} MB"
+    growth(title, whole.seconds, tenth.seconds)
+    rate = whole.pairs / whole.seconds
     for way, theirs in peer.items():
-        print(
-            f"Import: {rate:,.0f} pairs/s, ChatterBot {theirs:,.0f} ({way}): {rate / theirs:.0f}x"
-        )
-    print(f"Reply p95: {p95 / small_p95:.1f} times that with {small:,} lines")
+        beside = f"ChatterBot, {way}: {theirs:,.0f}"
+        row("Pairs imported a second", f"{rate:,.0f}", beside, faster(1 / rate, 1 / theirs))
+    row(
+        f"Reply p95 with them loaded, in {whole.reply_megabytes} MB",
+        lasting(whole.p95),
+        f"{small:,} lines: {lasting(little.p95)}",
+        f"{whole.p95 / little.p95:.1f}×",
+    )
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("peers", help="the Python that has ChatterBot and zh_core_web_sm")
     parser.add_argument("--lines", type=int, default=3_100_000, help="blank ones included")
     parser.add_argument("--small", type=int, default=20_000)
     parser.add_argument("--peer-lines", type=int, default=5_000)

@@ -1,6 +1,6 @@
-"""True reply first among 20, and what each signal adds: python -m benchmarks.ranking DATA
+"""True reply first among 20, and what each signal adds.
 
-Each row of the ablation refits the weights without one family of signals. Needs the rebuild extra.
+Each row of the ablation refits the weights without one family of signals.
 """
 
 import random
@@ -9,7 +9,8 @@ from pathlib import Path
 from statistics import fmean
 
 from benchmarks.public import fresh_home, pairs
-from nlp.evaluation import RIVALS, true_reply_first
+from benchmarks.table import row
+from nlp.evaluation import true_reply_first
 from nlp.rebuild.fitting import fit_linear
 from nlp.rebuild.ranker import fit_episodes, ranking_episodes
 from nlp.reply.responder import Responder
@@ -26,9 +27,9 @@ def main(data: Path, responder: Responder) -> None:
         every = [Exchange(*pair) for pair in pairs(data, f"dialog/{name}")]
         samples = [random.Random(seed).sample(every, 1000) for seed in range(SAMPLES)]
         shipped = fmean(true_reply_first(responder.score, sample) for sample in samples)
-        print(f"{name}: Responder.score {shipped:.1%} (chance {1 / RIVALS:.0%})")
+        row(f"True reply first among 20 on `{name}`", f"{shipped:.1%}")
         episodes = [e for sample in samples for e in ranking_episodes(sample, seq2seq, ranker)]
-        for family, names in {"nothing": (), **FAMILIES}.items():
+        for family, names in FAMILIES.items():
             kept = [
                 [
                     ({k: v for k, v in signals.items() if k not in names}, true)
@@ -41,7 +42,8 @@ def main(data: Path, responder: Responder) -> None:
                 [sum(weights.get(k, 0) * v for k, v in signals.items()) for signals, _ in episode]
                 for episode in episodes
             ]
-            print(f"  without {family}: {fmean(true > max(rest) for true, *rest in scores):.1%}")
+            share = fmean(true > max(rest) for true, *rest in scores)
+            row(f"Without {family}", f"{share:.1%}", "", f"{(share - shipped) * 100:+.1f} points")
 
 
 if __name__ == "__main__":

@@ -1,17 +1,29 @@
-"""How right the served sentiment model is: python -m benchmarks.sentiment_quality DATA"""
+"""How right the served sentiment model is, beside SnowNLP and VADER."""
 
 import sys
 from pathlib import Path
 
 import numpy as np
 
+from benchmarks.peers import peers, run_in
 from benchmarks.public import rows
+from benchmarks.table import row
 from nlp.sentiment.analyzer import SentimentAnalyzer
 from nlp.sentiment.encoder import shipped_encoder
 from nlp.sentiment.figures import macro_f1
 from nlp.text.lists import sections
 
 SUITE = Path(__file__).parent / "data" / "sentiment_behaviour.txt"
+SNOWNLP = """
+from snownlp import SnowNLP
+scores = [SnowNLP(text).sentiments for text in given]
+result = ["negative" if s < 0.4 else "positive" if s > 0.6 else "neutral" for s in scores]
+"""
+VADER = """
+from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
+scores = [each["compound"] for each in map(SentimentIntensityAnalyzer().polarity_scores, given)]
+result = ["negative" if s <= -0.05 else "positive" if s >= 0.05 else "neutral" for s in scores]
+"""
 
 
 def calibration_error(confidences: list[float], right: list[bool]) -> float:
@@ -22,21 +34,27 @@ def calibration_error(confidences: list[float], right: list[bool]) -> float:
 
 def main(data: Path) -> None:
     analyzer = SentimentAnalyzer(shipped_encoder())
-    sets = {
-        name: [(row["text"], row["label"]) for row in rows(data, f"sentiment/{name}")]
-        for name in ("zh_weibo.dev", "en_tweets.dev", "en_goemotions.dev")
-    }
-    sets["behaviour suite"] = [
-        (t, label) for label, texts in sections(SUITE).items() for t in texts
-    ]
-    print(f"{'':20}{'lines':>6}{'macro-F1':>10}{'accuracy':>10}{'ECE':>7}")
-    for name, labelled in sets.items():
-        texts, truths = zip(*labelled, strict=True)
+    for name, peer, code in (
+        ("zh_weibo.dev", "SnowNLP", SNOWNLP),
+        ("en_tweets.dev", "VADER", VADER),
+        ("en_goemotions.dev", "VADER", VADER),
+    ):
+        labelled = rows(data, f"sentiment/{name}")
+        texts, truths = ([each[key] for each in labelled] for key in ("text", "label"))
         found = analyzer.analyze(texts)
         right = [each.label == truth for each, truth in zip(found, truths, strict=True)]
-        score = macro_f1(truths, [each.label for each in found])
+        ours = macro_f1(truths, [each.label for each in found])
+        theirs = macro_f1(truths, run_in(peers(), code, texts))
         error = calibration_error([each.confidence for each in found], right)
-        print(f"{name:20}{len(texts):6}{score:10.1%}{np.mean(right):10.1%}{error:7.3f}")
+        row(
+            f"Macro-F1 on `{name}`",
+            f"{ours * 100:.1f}, calibration error {error:.3f}",
+            f"{peer} {theirs * 100:.1f}",
+            f"{(1 - ours) / (1 - theirs):.2f} of its shortfall",
+        )
+    suite = sections(SUITE).items()
+    right = [each.label == label for label, texts in suite for each in analyzer.analyze(texts)]
+    row(f"Right on the behaviour suite, {len(right)} lines", f"{np.mean(right):.1%}")
 
 
 if __name__ == "__main__":

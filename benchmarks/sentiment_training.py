@@ -1,34 +1,50 @@
-"""myna train-sentiment with its defaults: python -m benchmarks.sentiment_training DATA [zh|en]"""
+"""myna train-sentiment with its defaults, beside fastText."""
 
-import subprocess
 import sys
-import time
 from pathlib import Path
 from statistics import fmean
 
-from benchmarks.public import fresh_home, rows
+from benchmarks.peers import peers, run_in
+from benchmarks.public import MYNA, fresh_home, rows, seconds_of
+from benchmarks.table import faster, lasting, row
 from nlp import SentimentAnalyzer
+from nlp.text.segment import words
 
-MYNA = Path(sys.executable).with_name("myna")
 TASKS = {"zh": ("zh_chnsenticorp", "test"), "en": ("en_sst2", "dev")}
+# The settings of its tutorial on text classification.
+FASTTEXT = """
+import fasttext, pathlib
+pathlib.Path("train").write_text("\\n".join(given["train"]))
+started = time.perf_counter()
+model = fasttext.train_supervised("train", lr=1.0, epoch=25, wordNgrams=2, thread=2, verbose=0)
+seconds = time.perf_counter() - started
+result = seconds, [found[0].removeprefix("__label__") for found in model.predict(given["test"])[0]]
+"""
 
 
 def main(data: Path, name: str, split: str) -> None:
+    trained, tested = (rows(data, f"sentiment/{name}.{part}") for part in ("train", split))
     with fresh_home():
-        started = time.perf_counter()
-        file = data / f"sentiment/{name}.train.jsonl.gz"
-        subprocess.run([MYNA, "train-sentiment", file], check=True, stdout=sys.stderr)
-        seconds = time.perf_counter() - started
-        tested = rows(data, f"sentiment/{name}.{split}")
-        found = SentimentAnalyzer.load().analyze([row["text"] for row in tested])
-    trained = {row["text"] for row in rows(data, f"sentiment/{name}.train")}
-    right = [
-        (row["text"], each.label == row["label"]) for row, each in zip(tested, found, strict=True)
-    ]
-    unseen = [is_right for text, is_right in right if text not in trained]
-    print(
-        f"{name}.{split}: {fmean(is_right for _, is_right in right):.1%} after {seconds:.0f} s; "
-        f"{fmean(unseen):.1%} on the {len(unseen)} texts that are not in the train split"
+        seconds = seconds_of(MYNA, "train-sentiment", data / f"sentiment/{name}.train.jsonl.gz")
+        found = SentimentAnalyzer.load().analyze([each["text"] for each in tested])
+    given = {
+        "train": [" ".join([f"__label__{e['label']}", *words(e["text"])]) for e in trained],
+        "test": [" ".join(words(each["text"])) for each in tested],
+    }
+    peer_seconds, peer_labels = run_in(peers(), FASTTEXT, given)
+    seen = {each["text"] for each in trained}
+
+    def accuracy(labels: list[str]) -> str:
+        right = [(e["text"], e["label"] == got) for e, got in zip(tested, labels, strict=True)]
+        whole = f"{fmean(is_right for _, is_right in right):.1%}"
+        new = [is_right for text, is_right in right if text not in seen]
+        return whole if len(new) == len(right) else f"{whole} ({fmean(new):.1%} on {len(new)} new)"
+
+    row(
+        f"Trained, accuracy on `{name}.{split}`",
+        f"{accuracy([each.label for each in found])} in {lasting(seconds)}",
+        f"fastText {accuracy(peer_labels)} in {lasting(peer_seconds)}",
+        faster(seconds, peer_seconds),
     )
 
 

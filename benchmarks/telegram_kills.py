@@ -1,22 +1,20 @@
-"""Kill the bot at random moments, and see that no message is lost.
+"""Kill the bot at random moments, and see that no message is lost."""
 
-python -m benchmarks.telegram_kills
-"""
-
-import argparse
 import asyncio
 import random
 import sys
 from itertools import islice
 
-from benchmarks.telegram_rig import answered, audit, fresh_home, group_calls, replies_reach, started
+from benchmarks.public import fresh_home
+from benchmarks.table import row
+from benchmarks.telegram_rig import answered, audit, group_calls, replies_reach, started
 from tests.fake_telegram import FakeTelegram
 
 
 async def measure(updates: int, chats: int, kills: int) -> bool:
     chance, share = random.Random(0), updates // (kills + 1)
     async with FakeTelegram() as telegram:
-        with fresh_home(telegram):
+        with fresh_home(**telegram.environment):
             calls, asked, in_flight = group_calls(telegram, chats), [], set()
             for _ in range(kills):
                 async with started() as process:
@@ -38,13 +36,11 @@ async def measure(updates: int, chats: int, kills: int) -> bool:
                         break
             ids = list(map(answered, telegram.sent))
             unexplained = {each for each in ids if ids.count(each) > 1} - in_flight
-            print(f"kills {kills}, duplicates that were not in flight at one {len(unexplained)}")
-            return await audit(telegram, asked) and not unexplained
+            title = f"{updates:,} updates over {chats} groups, with {kills} `kill -9`s"
+            is_whole = await audit(title, telegram, asked)
+            row("Duplicates that were not in flight at a kill", str(len(unexplained)))
+            return is_whole and not unexplained
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--updates", type=int, default=1000)
-    parser.add_argument("--chats", type=int, default=200)
-    parser.add_argument("--kills", type=int, default=10)
-    sys.exit(not asyncio.run(measure(**vars(parser.parse_args()))))
+    sys.exit(not asyncio.run(measure(updates=1000, chats=200, kills=10)))

@@ -1,18 +1,14 @@
-"""Updates a second beside an echo bot, and memory over a long run (Linux). Rate limits are off.
+"""Updates a second beside an echo bot, and memory over a long run. Rate limits are off."""
 
-python -m benchmarks.telegram_load
-"""
-
-import argparse
 import asyncio
-import re
 import sys
 import time
 from collections.abc import Sequence
 from itertools import islice
-from pathlib import Path
 
-from benchmarks.telegram_rig import MYNA, Json, fresh_home, prompts, replies_reach, started
+from benchmarks.public import fresh_home, megabytes
+from benchmarks.table import row
+from benchmarks.telegram_rig import RUN, Replies, prompts, replies_reach, started
 from tests.fake_telegram import FakeTelegram
 
 ECHO = """
@@ -29,45 +25,32 @@ application.run_polling()
 """
 
 
-class _Replies(list[Json]):
-    """Leaves out the consent question, which follows the first reply in each chat."""
-
-    def append(self, sent: Json) -> None:
-        if "reply_markup" not in sent:
-            super().append(sent)
-
-
 async def run(program: Sequence[str], updates: int, chats: int) -> tuple[float, list[int]]:
     """Updates a second once warm, and resident megabytes after each tenth of the run."""
     async with FakeTelegram() as telegram:
-        telegram.sent = _Replies()
-        with fresh_home(telegram):
+        telegram.sent = Replies()
+        with fresh_home(**telegram.environment):
             async with started(program) as process:
                 telegram.say("hello")
                 await replies_reach(1, telegram, process)
                 for number, text in enumerate(islice(prompts(), updates)):
                     telegram.say(text, sender=100 + number % chats)
-                start, megabytes = time.perf_counter(), []
+                start, memory = time.perf_counter(), []
                 for tenth in range(1, 11):
                     await replies_reach(1 + updates * tenth // 10, telegram, process)
-                    status = Path(f"/proc/{process.pid}/status").read_text()
-                    megabytes.append(int(re.findall(r"VmRSS:\s*(\d+)", status)[0]) // 1024)
+                    memory.append(megabytes(process.pid, "VmRSS"))
                 if len(telegram.sent) != updates + 1:
                     sys.exit(f"{len(telegram.sent) - 1} replies came for {updates} updates.")
-                return updates / (time.perf_counter() - start), megabytes
+                return updates / (time.perf_counter() - start), memory
 
 
 async def measure(updates: int, chats: int, echo_updates: int) -> None:
     echo, _ = await run(("-c", ECHO), echo_updates, chats)
-    print(f"echo bot on python-telegram-bot's defaults: {echo:.0f} updates/s")
-    myna, megabytes = await run(MYNA, updates, chats)
-    print(f"Myna: {myna:.0f} updates/s, {myna / echo:.2f} of the echo bot")
-    print(f"Myna's resident MB after each tenth of {updates} updates, {chats} chats:", *megabytes)
+    myna, memory = await run(RUN, updates, chats)
+    row("Telegram updates a second", f"{myna:.0f}", f"echo bot {echo:.0f}", f"{myna / echo:.2f}")
+    title = f"MB after each tenth of {updates:,} updates from {chats:,} chats"
+    row(title, " ".join(map(str, memory)))
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--updates", type=int, default=50_000)
-    parser.add_argument("--chats", type=int, default=10_000)
-    parser.add_argument("--echo-updates", type=int, default=5000)
-    asyncio.run(measure(**vars(parser.parse_args())))
+    asyncio.run(measure(updates=50_000, chats=10_000, echo_updates=5000))

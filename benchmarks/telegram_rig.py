@@ -2,41 +2,34 @@
 
 import asyncio
 import itertools
-import os
 import sys
 import tempfile
 from collections import Counter, defaultdict
 from collections.abc import AsyncIterator, Iterator, Sequence
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any
 
+from benchmarks.table import row
 from bot.settings import Settings
 from storage.store import open_store
 from tests.fake_telegram import GROUP, FakeTelegram
 
 ROOT = Path(__file__).parents[1]
-MYNA = ("-c", "from bot.cli.main import main; main()", "run")
+RUN = ("-c", "from bot.cli.main import main; main()", "run")
 Json = dict[str, Any]
 
 
-@contextmanager
-def fresh_home(telegram: FakeTelegram) -> Iterator[None]:
-    """Points this process and its children at the fake server and at an empty home folder."""
-    with tempfile.TemporaryDirectory() as folder:
-        for name in [name for name in os.environ if name.startswith("MYNA_")]:
-            del os.environ[name]
-        os.environ.update(
-            telegram.environment,
-            MYNA_HOME=f"{folder}/home",
-            MYNA_CONFIG=os.devnull,
-            MYNA_STORAGE__KEY_FILE=f"{folder}/key",
-        )
-        yield
+class Replies(list[Json]):
+    """Leaves out the consent question, which follows the first reply in each private chat."""
+
+    def append(self, sent: Json) -> None:
+        if "reply_markup" not in sent:
+            super().append(sent)
 
 
 @asynccontextmanager
-async def started(arguments: Sequence[str] = MYNA) -> AsyncIterator[asyncio.subprocess.Process]:
+async def started(arguments: Sequence[str] = RUN) -> AsyncIterator[asyncio.subprocess.Process]:
     with tempfile.TemporaryFile("w+") as log:
         process = await asyncio.create_subprocess_exec(sys.executable, *arguments, stderr=log)
         try:
@@ -81,19 +74,21 @@ def answered(reply: Json) -> int:
     return int(reply["reply_parameters"]["message_id"])
 
 
-async def audit(telegram: FakeTelegram, asked: list[Json]) -> bool:
+async def audit(title: str, telegram: FakeTelegram, asked: list[Json]) -> bool:
     """Prints what became of the messages. True if each was logged once and answered in order."""
     settings = Settings.load()
     async with open_store(settings.home, settings.storage, str) as store:
         keys = [(f"telegram:{each['chat']['id']}", str(each["message_id"])) for each in asked]
         logged = sum([await store.log.find(*key) is not None for key in keys])
-        turns, outcomes = await store.log.size(), await store.inbox.outcomes()
+        turns = await store.log.size()
     by_chat = defaultdict(list)
     for reply in telegram.sent:
         by_chat[reply["chat_id"]].append(answered(reply))
     disordered = sum(ids != sorted(ids) for ids in by_chat.values())
     replies = Counter(map(answered, telegram.sent))
-    print(f"updates {len(asked)}, logged {logged}, answered {len(replies)}")
-    print(f"log rows {turns} (a message and its reply are two), inbox {outcomes}")
-    print(f"chats out of order {disordered}, duplicate replies {replies.total() - len(replies)}")
+    row(
+        title,
+        f"{logged:,} logged, {len(replies):,} answered, {disordered} chats out of order, "
+        f"{replies.total() - len(replies)} duplicate replies",
+    )
     return len(asked) == logged == len(replies) == turns / 2 and not disordered

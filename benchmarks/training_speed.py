@@ -1,7 +1,5 @@
 """Training beside Joey NMT 2.3 on one core, at the same width, on the same tokens.
 
-python -m benchmarks.training_speed DATA JOEY_PYTHON
-
 Both start from random weights, though Myna's network also reads the shipped sentence encoder.
 Neither is charged for preparing the tokens or for validating.
 """
@@ -16,7 +14,9 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from benchmarks.public import on_one_core, run_peer
+from benchmarks.peers import joey, run_in
+from benchmarks.public import on_one_core
+from benchmarks.table import faster, lasting, row
 from nlp.sentiment.encoder import shipped_encoder
 from nlp.seq2seq.cut import CutExchanges
 from nlp.seq2seq.examples import Examples
@@ -119,36 +119,38 @@ def ours(lesson: Examples, check: Examples, words: int, seconds: float, target: 
     return outcome
 
 
-def measure(data: Path, joey: str, lines: int, seconds: float) -> None:
+def measure(data: Path, lines: int, seconds: float) -> None:
     training, held_out = subtitles(data, lines)
     vocabulary = Vocabulary.build(training.counts(), WORDS)
     files = {"vocabulary": list(map(str, range(len(vocabulary))))}
     for name, cut in (("train", training), ("dev", held_out)):
         files[f"{name}.q"], files[f"{name}.a"] = (as_numbers(cut, c, vocabulary) for c in (1, 2))
     given = {"files": files, "width": WIDTH, "hidden": HIDDEN, "seconds": seconds}
-    peer = run_peer(joey, JOEY, given)
+    peer = run_in(joey(), JOEY, given)
     rate = peer["pairs"] / peer["seconds"]
-    print(f"{len(training.rows):,} pairs, {len(vocabulary):,} words, {WIDTH}/{HIDDEN} wide")
-    print(f"Joey NMT: {rate:,.0f} pairs/s, loss {peer['loss']:.3f} after {peer['seconds']:.0f} s")
     for share in (0.1, 0.2, 0.5, 1):  # a schedule must know its length, so try the shortest first
         lesson, check = (Examples(c, vocabulary, shipped_encoder()) for c in (training, held_out))
         run = ours(lesson, check, len(vocabulary), seconds * share, peer["loss"])
-        speed = run.pairs / run.seconds
-        print(
-            f"Myna for {run.seconds:.0f} s: {speed:,.0f} pairs/s, {speed / rate:.1f} times Joey's"
-        )
         if run.reached:
-            print(
-                f"Joey's loss after {run.reached:.1f} s: {seconds / run.reached:.1f} times sooner"
-            )
-            return
-    print("Myna did not reach Joey's loss.")
+            break
+    speed = run.pairs / run.seconds
+    row(
+        f"Pairs trained a second, {len(vocabulary):,} words, {WIDTH}/{HIDDEN} wide",
+        f"{speed:,.0f}",
+        f"Joey NMT {rate:,.0f}",
+        faster(1 / speed, 1 / rate),
+    )
+    row(
+        f"Time to a validation loss of {peer['loss']:.2f}",
+        lasting(run.reached) if run.reached else "not reached",
+        f"Joey NMT {lasting(seconds)}",
+        faster(run.reached, seconds) if run.reached else "",
+    )
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("joey", help="the Python that has Joey NMT")
     parser.add_argument("--lines", type=int, default=500_000)
     parser.add_argument("--seconds", type=float, default=600, help="of Joey's training")
     on_one_core()

@@ -31,17 +31,27 @@ T = TypeVar("T")
 class _ChatMemory:
     """What one chat has taught the bot or let it pick up."""
 
-    def __init__(self, revision: int) -> None:
-        self.revision = revision
+    def __init__(self) -> None:
+        self.revision = -1
         self.shelves: dict[Home, MemoryShelf] = {}
         self.ids: set[int] = set()
 
-    def add(self, pairs: Sequence[Pair]) -> None:
-        for home in (Home.TAUGHT, Home.CHAT):
-            wanted = [p for p in pairs if (p.kind is Kind.TAUGHT) == (home is Home.TAUGHT)]
-            if new := [pair for pair in wanted if pair.id not in self.ids]:
-                self.shelves.setdefault(home, MemoryShelf(home)).add(personal_entries(new))
-                self.ids.update(pair.id for pair in new)
+    def add(self, pair: Pair) -> None:
+        if pair.id not in self.ids:
+            self._shelf(_home_of(pair)).add(personal_entries([pair]))
+            self.ids.add(pair.id)
+
+    def hold(self, pairs: Sequence[Pair]) -> None:
+        for home in {*self.shelves, *map(_home_of, pairs)}:
+            self._shelf(home).hold(personal_entries([p for p in pairs if _home_of(p) is home]))
+        self.ids = {pair.id for pair in pairs}
+
+    def _shelf(self, home: Home) -> MemoryShelf:
+        return self.shelves.setdefault(home, MemoryShelf(home))
+
+
+def _home_of(pair: Pair) -> Home:
+    return Home.TAUGHT if pair.kind is Kind.TAUGHT else Home.CHAT
 
 
 class Mind:
@@ -52,6 +62,7 @@ class Mind:
         # One thread: the models hold the GIL for most of their time, and shelves need no locks.
         self._thread = ThreadPoolExecutor(1, "myna-models")
         self._loaded: tuple[int, int] | None = None
+        self._serving: tuple[Published, int] | None = None
         self._loading = asyncio.Lock()
         self._chats: OrderedDict[str, _ChatMemory] = OrderedDict()
         self._analyzer = lru_cache(maxsize=1)(self._load_analyzer)
@@ -65,8 +76,10 @@ class Mind:
         async with self._loading:
             if self._loaded is None or revision > self._loaded[0] or wanted[1] != self._loaded[1]:
                 published = await Published.live(self._store)
-                self.responder = await self.run(lambda: self._load(published))
-                self._loaded = wanted
+                # Most revisions change one chat's lessons and nothing else.
+                if (published, wanted[1]) != self._serving:
+                    self.responder = await self.run(lambda: self._load(published))
+                self._loaded, self._serving = wanted, (published, wanted[1])
 
     async def reply(
         self, chat: str, revision: int, history: Sequence[str], setting: Setting
@@ -81,7 +94,7 @@ class Mind:
 
     async def remember(self, chat: str, pair: Pair) -> None:
         if memory := self._chats.get(chat):
-            await self.run(lambda: memory.add([pair]))
+            await self.run(lambda: memory.add(pair))
 
     def forget_chat(self, chat: str) -> None:
         self._chats.pop(chat, None)
@@ -108,16 +121,17 @@ class Mind:
         return SentimentAnalyzer.load(self._settings.home)
 
     async def _memory(self, chat: str, revision: int) -> _ChatMemory:
-        if (known := self._chats.get(chat)) and known.revision == revision:
+        memory = self._chats.get(chat) or _ChatMemory()
+        if memory.revision == revision:
             self._chats.move_to_end(chat)
-            return known
-        memory = _ChatMemory(revision)
-        if pairs := await self._store.pairs.of_chat(chat):
-            await self.run(lambda: memory.add(pairs))
+            return memory
+        self.forget_chat(chat)
+        if (pairs := await self._store.pairs.of_chat(chat)) or memory.ids:
+            await self.run(lambda: memory.hold(pairs))
             held = sum(len(each.ids) for each in self._chats.values()) + len(pairs)
             while self._chats and held > _PAIRS_KEPT:
                 held -= len(self._chats.popitem(last=False)[1].ids)
-        self._chats[chat] = memory
+        memory.revision, self._chats[chat] = revision, memory
         if len(self._chats) > _CHATS_KEPT:
             self._chats.popitem(last=False)
         return memory

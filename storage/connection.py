@@ -15,11 +15,11 @@ class _Connection(aiosqlite.Connection):
     """aiosqlite sends each of a statement's five calls to its thread, and the trips cost more than
     the work. Only the calls that can wait for a lock or the disk need to go."""
 
-    async def _execute(self, call: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
-        is_cursor = isinstance(getattr(call, "__self__", None), sqlite3.Cursor)
-        if call.__name__ in _NEVER_WAIT or (is_cursor and call.__name__ == "close"):
-            return call(*arguments, **options)
-        return await super()._execute(call, *arguments, **options)  # type: ignore[no-untyped-call]
+    async def _execute(self, fn: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+        is_cursor = isinstance(getattr(fn, "__self__", None), sqlite3.Cursor)
+        if fn.__name__ in _NEVER_WAIT or (is_cursor and fn.__name__ == "close"):
+            return fn(*args, **kwargs)
+        return await super()._execute(fn, *args, **kwargs)  # type: ignore[no-untyped-call]
 
 
 def connect(path: Path) -> aiosqlite.Connection:

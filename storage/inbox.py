@@ -70,7 +70,8 @@ class Inbox:
             if (await connection.execute(_FINISH, {"row": row, "outcome": outcome})).rowcount:
                 return True
             # A restore also takes the row away, and that is no erasure.
-            return await connection.scalar(select(inbox.c.outcome).filter_by(id=row)) != "erased"
+            earlier: str | None = await connection.scalar(select(inbox.c.outcome).filter_by(id=row))
+            return earlier != "erased"
 
     async def outcomes(self) -> dict[str, int]:
         query = select(inbox.c.outcome, func.count()).group_by(inbox.c.outcome)

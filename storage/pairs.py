@@ -172,7 +172,7 @@ class Pairs:
             return await self.remove(connection, _DROPPED) > 0
 
     async def remove(self, connection: AsyncConnection, which: ColumnElement[bool]) -> int:
-        """Delete pairs, the copies that /good made of their replies, and the models that saw them."""
+        """Delete pairs, the copies that /good made of their replies, and models that saw them."""
         found = (await connection.execute(select(pairs.c.level).where(which))).scalars().all()
         if not found:
             return 0

@@ -81,7 +81,7 @@ pairs = Table(
     Column("prompt", LargeBinary, nullable=False),
     Column("reply", LargeBinary, nullable=False),
     Column("prompt_key", BigInteger, nullable=False),
-    Column("reply_key", BigInteger, nullable=False),
+    Column("reply_key", BigInteger, nullable=False, index=True),
     Column("source", BigInteger, index=True),
     Index("ix_pairs_prompt", "chat", "prompt_key"),
     sqlite_autoincrement=True,

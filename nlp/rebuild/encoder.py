@@ -57,7 +57,7 @@ class Student(nn.Module):
         return total / len(batch)
 
 
-def rebuild_encoder(data: Path, cache: Path, target: Path, passes: float = 6) -> None:
+def rebuild_encoder(data: Path, cache: Path, target: Path, passes: float = 7) -> None:
     lessons = Lessons(data, cache)
     examples, vocabulary = lessons.examples(), lessons.vocabulary
     chinese = torch.tensor([group.language == "zh" for group in lessons.groups])

@@ -96,7 +96,9 @@ def fit_episodes(data: Path, seq2seq: Seq2Seq, ranker: Ranker) -> dict[str, list
     return episodes
 
 
-def ranking_episodes(exchanges: Sequence[Exchange], seq2seq: Seq2Seq, ranker: Ranker) -> Iterator[Episode]:
+def ranking_episodes(
+    exchanges: Sequence[Exchange], seq2seq: Seq2Seq, ranker: Ranker
+) -> Iterator[Episode]:
     replies = read([window(exchange.reply) for exchange in exchanges]) * 2
     for index, message in enumerate(read([window(exchange.prompt) for exchange in exchanges])):
         state = seq2seq.read(message.words, (), message.vector)

@@ -16,8 +16,8 @@ from nlp.sentiment.encoder import LABELS
 from nlp.starter import situations
 from nlp.text.normalize import normalize
 
-# How often a line counts. Chinese lines are few, and the starter's labels are by situation.
-_REPEATS = {"zh_brighter": 2, "zh_posts": 5, "zh_chat": 4, "en_written": 3}
+# How often a line counts. Chinese lines and posts are few.
+_REPEATS = {"zh_brighter": 2, "zh_posts": 5, "zh_chat": 4, "en_posts": 5, "en_chat": 3}
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +39,8 @@ def labelled_lines(data: Path) -> list[Labelled]:
     sources = {name: corpora.labelled(data, name) for name in corpora.LABELLED}
     sources["zh_posts"] = sentiment_lines("zh_posts*")
     sources["zh_chat"] = sentiment_lines("zh_[!p]*")
-    sources["en_written"] = sentiment_lines("en_*")
+    sources["en_posts"] = sentiment_lines("en_posts*")
+    sources["en_chat"] = sentiment_lines("en_[!p]*")
     sources["starter"] = [(text, s.mood) for s in situations() for text in s.trained_prompts]
     return [
         Labelled(normalize(text), LABELS.index(label), source)

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from nlp.recall.query import read
+from nlp.recall.query import read, window
 from nlp.recall.shelf import Entry, Home, Meanings
+from nlp.text.segment import words
 
 _COMMON = 200  # a term in more rows than this says little and costs much
+_GAP = Entry("", (), only_after=True)  # stands in a removed row, and follows nothing
 
 
 class MemoryShelf:
@@ -40,6 +42,23 @@ class MemoryShelf:
             for term in entry.index_terms(prompt.words):
                 self._rows[term].append(len(self))
             self._entries.append(entry)
+
+    def hold(self, entries: Sequence[Entry]) -> None:
+        """Hold just these. Reading prompts is the slow part, so those that stay keep their rows."""
+        wanted, held = set(entries), set(self._entries)
+        for row, entry in enumerate(self._entries):
+            if entry not in wanted and entry is not _GAP:
+                self._remove(row)
+        self.add([entry for entry in entries if entry not in held])
+
+    def _remove(self, row: int) -> None:
+        entry, self._entries[row] = self._entries[row], _GAP
+        for column in self._room:
+            column[row] = 0
+        for term in entry.index_terms(words(window(entry.prompt))):
+            self._rows[term].remove(row)
+            if not self._rows[term]:
+                del self._rows[term]
 
     def search(self, some_terms: Sequence[str], most: int) -> list[int]:
         scores: Counter[int] = Counter()

@@ -54,7 +54,9 @@ def harvest(shared: Sequence[Pair], withheld: dict[str, int], settings: Settings
 
     leave("too long", either(lambda text: len(text) > _LONGEST))
     leave("with a blocked word", either(blocks))
-    leave("with a number, code, link or handle", lambda pair: is_private_pair(pair.prompt, pair.reply))
+    leave(
+        "with a number, code, link or handle", lambda pair: is_private_pair(pair.prompt, pair.reply)
+    )
     leave("about self-harm", either(speaks_of_self_harm))
     leave("complaining about the bot's reply", _is_complaint)
     flood = flooding(kept)

@@ -66,7 +66,10 @@ def fine_tune(rows: Rows, dev: Rows, target: Path) -> None:
 
     steps = max(_LEAST_STEPS, _PASSES * len(lesson.batches))
     train(
-        network, loss_at, Plan("Training", steps, 2e-3, _SECONDS, word_rate=10, patience=4), validate
+        network,
+        loss_at,
+        Plan("Training", steps, 2e-3, _SECONDS, word_rate=10, patience=4),
+        validate,
     )
     if dev is not rows:
         network.calibrate(*check.logits(network))

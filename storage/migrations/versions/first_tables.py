@@ -89,6 +89,7 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index("ix_pairs_prompt", "pairs", ["chat", "prompt_key"], unique=False)
+    op.create_index(op.f("ix_pairs_reply_key"), "pairs", ["reply_key"], unique=False)
     op.create_index(op.f("ix_pairs_source"), "pairs", ["source"], unique=False)
     op.create_table(
         "rejections",

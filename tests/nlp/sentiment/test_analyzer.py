@@ -52,7 +52,9 @@ def test_an_unknown_script_is_not_guessed_at(text):
 def test_any_text_gets_probabilities_and_weights_that_add_up(text):
     found = analyze(text)
     assert sum(found.probabilities.values()) == pytest.approx(1, abs=1e-3)
-    assert sum(word.weight for word in found.words) == pytest.approx(float(bool(found.words)), abs=1e-3)
+    assert sum(word.weight for word in found.words) == pytest.approx(
+        float(bool(found.words)), abs=1e-3
+    )
 
 
 def test_one_string_in_place_of_a_list_is_refused():

@@ -1,0 +1,21 @@
+"""The one table that every benchmark adds its rows to."""
+
+HEADER = "| Measure | Myna | Beside | Ratio |\n|---|---|---|---|"
+
+
+def row(measure: str, myna: str, beside: str = "", ratio: str = "") -> None:
+    print(f"| {measure} | {myna} | {beside} | {ratio} |", flush=True)
+
+
+def lasting(seconds: float) -> str:
+    return f"{seconds:,.1f} s" if seconds >= 2 else f"{seconds * 1000:,.{int(seconds < 0.1)}f} ms"
+
+
+def faster(ours: float, theirs: float) -> str:
+    """From two times."""
+    times = max(ours, theirs) / min(ours, theirs)
+    return f"{times:,.{int(times < 20)}f}× as {'fast' if ours <= theirs else 'slow'}"
+
+
+def growth(measure: str, large: float, small: float, small_input: str = "a tenth") -> None:
+    row(measure, lasting(large), f"{small_input}: {lasting(small)}", f"{large / small:.1f}×")

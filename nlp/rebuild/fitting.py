@@ -20,13 +20,14 @@ def fit_linear(episodes: Sequence[Episode], chances: bool) -> dict[str, float]:
     real, right = (
         pad([[[1.0, is_right] for _, is_right in each] for each in episodes]).bool().unbind(2)
     )
-    spread = values[real].std(dim=0).clamp(min=1e-3)
+    # Centred, or evidence that never varies in these episodes would stand in for the bias.
+    mean, spread = values[real].mean(dim=0), values[real].std(dim=0).clamp(min=1e-3)
     weights = torch.zeros(len(names) + 1, dtype=torch.double, requires_grad=True)
     optimizer = torch.optim.LBFGS([weights], max_iter=200, line_search_fn="strong_wolfe")
 
     def closure() -> Tensor:
         optimizer.zero_grad()
-        odds = (values / spread) @ weights[1:] + weights[0]
+        odds = ((values - mean) / spread) @ weights[1:] + weights[0]
         among = odds.masked_fill(~real, -1e4).log_softmax(dim=1)
         loss = -among.masked_fill(~right, -1e4).logsumexp(dim=1)[right.any(dim=1)].sum()
         if chances:
@@ -38,5 +39,6 @@ def fit_linear(episodes: Sequence[Episode], chances: bool) -> dict[str, float]:
         return loss
 
     optimizer.step(closure)
-    fitted = [weights[0].item(), *(weights[1:] / spread).tolist()]
+    slopes = weights[1:] / spread
+    fitted = [(weights[0] - slopes @ mean).item(), *slopes.tolist()]
     return {name: round(weight, 4) for name, weight in zip(["bias", *names], fitted, strict=True)}

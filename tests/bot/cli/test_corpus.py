@@ -16,7 +16,9 @@ from nlp.settings import Settings
 @pytest.fixture(autouse=True)
 def indexed(monkeypatch):
     names = []
-    monkeypatch.setattr("nlp.recall.disk.index_source", lambda _, source: names.append(source.name))
+    monkeypatch.setattr(
+        "nlp.recall.disk.index_source", lambda _, source, **__: names.append(source.name)
+    )
     monkeypatch.setattr("nlp.recall.disk.sweep_indexes", lambda _: None)
     return names
 

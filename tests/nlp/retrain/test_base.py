@@ -102,7 +102,7 @@ async def test_a_worse_base_is_explained_and_not_kept(world, home, monkeypatch, 
     monkeypatch.setattr(base, "train", spoil)
     add(home)
     await world.retrain()
-    assert "cost the base model more than it gained" in capsys.readouterr().out
+    assert "cost more than it gained" in capsys.readouterr().out
     assert await world.store.releases.live() is None
     assert not list(home.glob("models/base/*"))
 

@@ -136,8 +136,9 @@ async def test_a_full_disk_leaves_the_old_model_in_service(sharing, home, monkey
 
 
 KILLED_AT = """
-import os, runpy, nlp.retrain.tune, nlp.seq2seq.finish, storage.releases
+import os, runpy, nlp.retrain.compare, nlp.retrain.tune, nlp.seq2seq.finish, storage.releases
 nlp.retrain.tune.train = nlp.retrain.tune._hold_back = lambda *_: None
+nlp.retrain.compare._PROMPTS = nlp.seq2seq.finish._SAMPLE = 5
 {} = lambda *_: os.kill(os.getpid(), 9)
 runpy.run_module("nlp.retrain", run_name="__main__")
 """

@@ -11,8 +11,7 @@ from statistics import fmean
 from benchmarks.public import fresh_home, pairs
 from benchmarks.table import row
 from nlp.evaluation import true_reply_first
-from nlp.rebuild.fitting import fit_linear
-from nlp.rebuild.ranker import fit_episodes, ranking_episodes
+from nlp.rebuild.ranker import fit_episodes, fit_weights, ranking_episodes
 from nlp.reply.responder import Responder
 from nlp.reply.signals import FAMILIES
 from nlp.seq2seq.exchange import Exchange
@@ -30,14 +29,7 @@ def main(data: Path, responder: Responder) -> None:
         row(f"True reply first among 20 on `{name}`", f"{shipped:.1%}")
         episodes = [e for sample in samples for e in ranking_episodes(sample, seq2seq, ranker)]
         for family, names in FAMILIES.items():
-            kept = [
-                [
-                    ({k: v for k, v in signals.items() if k not in names}, true)
-                    for signals, true in each
-                ]
-                for each in fitted_on[name[:2]]
-            ]
-            weights = fit_linear(kept, chances=False)
+            weights = fit_weights(fitted_on[name[:2]], name[:2], names)
             scores = [
                 [sum(weights.get(k, 0) * v for k, v in signals.items()) for signals, _ in episode]
                 for episode in episodes

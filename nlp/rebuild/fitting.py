@@ -8,10 +8,12 @@ from torch import Tensor
 Episode = Sequence[tuple[Mapping[str, float], bool]]  # rival candidates, and which are right
 
 
-def fit_linear(episodes: Sequence[Episode], chances: bool) -> dict[str, float]:
+def fit_linear(
+    episodes: Sequence[Episode], chances: bool, without: Sequence[str] = ()
+) -> dict[str, float]:
     """Weights that put the right candidate first and, with chances, give its log-odds."""
     episodes = [episode for episode in episodes if episode]
-    names = list(episodes[0][0][0])
+    names = [name for name in episodes[0][0][0] if name not in without]
 
     def pad(rows: list[list[list[float]]]) -> Tensor:
         return torch.nn.utils.rnn.pad_sequence([torch.tensor(row).double() for row in rows], True)
@@ -40,5 +42,5 @@ def fit_linear(episodes: Sequence[Episode], chances: bool) -> dict[str, float]:
 
     optimizer.step(closure)
     slopes = weights[1:] / spread
-    fitted = [(weights[0] - slopes @ mean).item(), *slopes.tolist()]
+    fitted = [(weights[0] - slopes @ mean).item() if chances else 0.0, *slopes.tolist()]
     return {name: round(weight, 4) for name, weight in zip(["bias", *names], fitted, strict=True)}

@@ -23,6 +23,7 @@ from nlp.reply.choice import Choice, Setting
 from nlp.reply.gate import Gate
 from nlp.reply.knowledge import Knowledge, Published
 from nlp.reply.ranker import KIND, Ranker
+from nlp.reply.signals import FAMILIES
 from nlp.sentiment.encoder import shipped_encoder
 from nlp.seq2seq.exchange import Exchange
 from nlp.seq2seq.model import Seq2Seq
@@ -41,6 +42,10 @@ _FITTED_ON = {
     "en_byu.train": 1500,
     "en_persona": 200,
 }
+# The open Chinese dialogs are all scripted, so they overstate what the seq2seq knows of real chat.
+_TRUST_IN_SEQ2SEQ = {"zh": 0.4, "en": 1.0}
+# In log-odds. Most questions of the fit were taught, and most messages in a chat were not.
+_SELDOM_TAUGHT = 0.85
 
 
 def rebuild_ranker(data: Path, target: Path) -> None:
@@ -50,13 +55,21 @@ def rebuild_ranker(data: Path, target: Path) -> None:
     ranker = Ranker(weights, rarity, follows)
     knowledge = Knowledge(Settings(replies=ReplySettings(starter=False)), Published())
     for language, episodes in fit_episodes(data, knowledge.seq2seq, ranker).items():
-        weights[f"fit {language}"] = fit_linear(episodes, chances=False)
+        weights[f"fit {language}"] = fit_weights(episodes, language)
     starters = {language: _starter_without_spares(language) for language in _LANGUAGES}
-    weights["match"] = fit_linear(list(_taught_episodes(ranker)), chances=True)
-    weights["match starter"] = fit_linear(list(_starter_episodes(starters, ranker)), chances=True)
+    weights |= _match_weights(starters, ranker)
     weights |= _choice_weights(starters, knowledge, ranker)
     arrays = save({"rarity": rarity, "follows": follows})
     write_folder(target, KIND, weights, {WEIGHTS: arrays}, {})
+
+
+def fit_weights(
+    episodes: Sequence[Episode], language: str, without: Sequence[str] = ()
+) -> dict[str, float]:
+    whole = fit_linear(episodes, chances=False, without=without)
+    wary = fit_linear(episodes, chances=False, without=[*without, *FAMILIES["seq2seq"]])
+    trust = _TRUST_IN_SEQ2SEQ[language]
+    return {k: round(trust * w + (1 - trust) * wary.get(k, 0), 4) for k, w in whole.items()}
 
 
 def _rarity(data: Path) -> Floats:
@@ -106,6 +119,14 @@ def ranking_episodes(
         yield [(each, place == 0) for place, each in enumerate(signals)]
 
 
+def _match_weights(starters: dict[str, Shelf], ranker: Ranker) -> dict[str, dict[str, float]]:
+    taught, starter = list(_taught_episodes(ranker)), list(_starter_episodes(starters, ranker))
+    match = fit_linear(taught, chances=True, without=("nearest", "coverage", "mood gap"))
+    match["bias"] -= _SELDOM_TAUGHT
+    # Nearly all situations have the most phrasings that count, so that slope would be noise.
+    return {"match": match, "match starter": fit_linear(starter, True, without=("phrasings",))}
+
+
 def _starter_without_spares(language: str) -> Shelf:
     entries = [
         entry
@@ -120,13 +141,14 @@ def _asked(shelf: Shelf, questions: Sequence[tuple[str, str]], ranker: Ranker) -
     """questions hold a text and the key of its right answer."""
     for (_, key), query in zip(questions, read([text for text, _ in questions]), strict=True):
         found = [match for match in matches(shelf, query, (), ranker.wording) if not match.exact]
-        found.sort(key=lambda match: -match.evidence["centre"])
+        found.sort(key=lambda match: -match.evidence["likeness"])
         yield [(match.evidence, match.entry.key == key) for match in found[:5]]
 
 
 def _starter_episodes(starters: dict[str, Shelf], ranker: Ranker) -> Iterator[Episode]:
     for language, starter in starters.items():
-        yield from _asked(starter, [(s.spare_prompt, s.key) for s in situations(language)], ranker)
+        spares = [(s.spare_prompt, s.key) for s in situations(language)]
+        yield from _asked(starter, spares, ranker)
 
 
 def _taught_episodes(ranker: Ranker) -> Iterator[Episode]:

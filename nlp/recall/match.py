@@ -18,6 +18,8 @@ from nlp.text.vocabulary import UNKNOWN
 
 _BY_MEANING, _BY_WORDS, _BY_WORDS_ALONE, _BY_TERM = 12, 5, 16, 24
 _POOLED = 16  # phrasings of one answer that make up its centre
+# Not fitted: model-written rephrasings avoid each other's words, as people's do not.
+_OVERLAP, _COVERAGE = 0.15, 0.05
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,12 +72,13 @@ def matches(shelf: Shelf, query: Query, before: Sequence[str], wording: Wording)
         best = (exact or its_rows)[0]
         pool = list({best, *np.flatnonzero(meanings.answers == answer)[:_POOLED].tolist()})
         centre = _centre_closeness(meanings.vectors[pool], query.vector)
+        # A vector says nothing about words that the encoder does not know.
+        centre = known * centre + (1 - known) * overlap
+        covered = coverage(weights, prompts)
         evidence = {
-            # A vector says nothing about words that the encoder does not know.
-            "centre": known * centre + (1 - known) * overlap,
+            "likeness": centre + _OVERLAP * overlap + _COVERAGE * covered,
             "nearest": known * float(closeness[best]) + (1 - known) * overlap,
-            "overlap": overlap,
-            "coverage": coverage(weights, prompts),
+            "coverage": covered,
             "mood gap": abs(query.mood - float(meanings.moods[pool].sum()) / len(pool)),
             "phrasings": math.log(len(pool)),
             "length": math.log1p(len(query.words)),

@@ -87,8 +87,9 @@ def _standing(match: Match, odds: float, in_context: bool) -> tuple[float, float
     if in_context:
         odds += 1
     # A doubtful match gets little of its head start.
-    lift = (head_start + _IN_CONTEXT * in_context) * min(1.0, 2.5 * probability(odds))
-    return min(odds, _SURE + (odds - _SURE) / 10) + lift, probability(odds)
+    chance = probability(odds)
+    lift = head_start * min(1.0, 5 * chance) + _IN_CONTEXT * in_context * min(1.0, 2.5 * chance)
+    return min(odds, _SURE + (odds - _SURE) / 10) + lift, chance
 
 
 def drafts(

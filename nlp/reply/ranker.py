@@ -34,7 +34,7 @@ class Ranker:
 
     def odds(self, model: str, evidence: Evidence) -> float:
         weights = self.weights[model]
-        return weights["bias"] + sum(weights[name] * value for name, value in evidence.items())
+        return weights["bias"] + sum(weights.get(name, 0) * e for name, e in evidence.items())
 
     def match_odds(self, match: Match) -> float:
         return self.odds("match starter" if match.home is Home.STARTER else "match", match.evidence)

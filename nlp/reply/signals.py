@@ -13,7 +13,10 @@ LAUGHTER = re.compile(
     r"哈哈|嘿嘿|嘻嘻|笑死|233|[😂🤣😆]|\b(?:lol|lmao|rofl|ha(?:ha)+|hehe)\b", re.I
 )
 _QUESTION = re.compile(
-    r"[?？吗嗎]|什么|什麼|怎么|怎麼|哪|啥|多少|^(?:what|how|why|where|who)\b", re.I
+    r"[?？吗嗎]|什么|什麼|怎么|怎麼|哪|啥|多少|是[谁誰]|^(?:what|how|why|where|who|which)\b"
+    r"|^(?:when )?(?:is|are|was|do|does|did|can|will|should) (?:i|you|u|we|it|the|this|that)\b"
+    r"|^when (?:is|are|was|do|does|did)\b",
+    re.I,
 )
 _HABITS = [
     LAUGHTER,
@@ -31,7 +34,7 @@ FAMILIES = {
     "meaning": ("same topic", "follows"),
     "seq2seq": ("information",),
     "mood": ("same mood",),
-    "manner": ("length gap", "same habits", "both ask", "echo"),
+    "manner": ("same habits", "both ask", "echo"),
 }
 
 
@@ -62,7 +65,6 @@ def fit_signals(
                 "follows": float(expected @ reply.vector),
                 "information": informed,
                 "same mood": message.mood * reply.mood,
-                "length gap": abs(math.log((len(message.words) + 2) / (len(reply.words) + 2))),
                 "same habits": sum(habit.search(reply.text) is not None for habit in habits),
                 "both ask": float(asks and is_question(reply.text)),
                 "echo": float(shared > 0.8 and gist(reply.text) == same),

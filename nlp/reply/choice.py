@@ -162,9 +162,8 @@ class Choice:
         return in_script(text, self.language)
 
     def _fallback(self) -> str:
-        texts = [
-            in_script(text, self.language) for text in fallbacks(self._message, self.language[:2])
-        ]
+        stock = fallbacks(self._message, self._before, self.language[:2])
+        texts = [in_script(text, self.language) for text in stock]
         self._chance.shuffle(texts)
         is_rejected = self._setting.is_rejected or (lambda _: False)
         usable = [

@@ -33,6 +33,11 @@ _FALLBACKS = {
         "把我问住了，这个我还没学过。",
         "这个我答不上来，换个问法试试？",
     ),
+    ("zh", "answer"): (
+        "原来是这样，谢谢你告诉我。",
+        "这样啊，再多讲讲？",
+        "哦哦，然后呢？",
+    ),
     ("zh", "plain"): (
         "这句我还不会接，能多说一点吗？",
         "我没太听懂，换个说法试试？",
@@ -53,6 +58,11 @@ _FALLBACKS = {
         "You've got me there. I haven't learned that one.",
         "I can't answer that one. Try asking another way?",
     ),
+    ("en", "answer"): (
+        "I see. Thanks for telling me.",
+        "Ah, okay. Tell me more?",
+        "I see. And how do you feel about that?",
+    ),
     ("en", "plain"): (
         "I don't have a good reply to that yet. Tell me more?",
         "I didn't quite get that. Could you put it another way?",
@@ -61,10 +71,12 @@ _FALLBACKS = {
 }
 
 
-def fallbacks(message: Query, language: str) -> tuple[str, ...]:
+def fallbacks(message: Query, before: str, language: str) -> tuple[str, ...]:
     """Honest replies that suit the message's mood. language is "zh" or "en"."""
     if message.mood < -0.6:
         return _FALLBACKS[language, "sad"]
     if is_question(message.text):
         return _FALLBACKS[language, "question"]
+    if before.endswith(("?", "？")):  # to ask, and then not to understand, is rude
+        return _FALLBACKS[language, "answer"]
     return _FALLBACKS[language, "glad" if message.mood > 0.7 else "plain"]

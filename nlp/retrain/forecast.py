@@ -14,7 +14,7 @@ from nlp.training import team
 from nlp.training.loop import has_fast_arithmetic
 from nlp.training.progress import duration
 
-_TOKENS_A_SECOND = 5_000  # of replies, on one core without bfloat16
+_TOKENS_A_SECOND = 3_500  # of replies, on one core without bfloat16
 _GPU_AS_CORES = 10
 _SHORT_REPLY = 6  # tokens
 _FIXED_SECONDS, _WORD2VEC_SHARE = 15, 0.3

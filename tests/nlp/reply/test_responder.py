@@ -149,3 +149,9 @@ def test_a_damaged_index_is_rebuilt(add, home):
     (entries,) = set(home.glob("cache/index/*/entries.jsonl")) - known
     entries.write_bytes(b"[")
     assert say("ping").text == "pong"
+
+
+def test_an_answer_to_the_bots_own_question_is_not_met_with_incomprehension():
+    reply = say("I have a dog", "What is he called?", "Zorblax Quuxington")
+    assert reply.source == "fallback"
+    assert reply.text.startswith(("I see", "Ah, okay"))

@@ -28,6 +28,7 @@ _HEAD_START = {
 }
 _IN_CONTEXT = 3.5
 _SURE = 3.0  # beyond this, one match is no better than another in another home
+_NEAR_ENOUGH = 0.85  # in small talk, the reply of a neighbouring situation often does as well
 _WORD_FOR_WORD = 50.0
 # A made-up number or address is worse than no reply.
 _FACTUAL = re.compile(r"\d{3}|@|://|www|\. ?(?:com|org|net|cn)\b")
@@ -89,7 +90,8 @@ def _standing(match: Match, odds: float, in_context: bool) -> tuple[float, float
     # A doubtful match gets little of its head start.
     chance = probability(odds)
     lift = head_start * min(1.0, 5 * chance) + _IN_CONTEXT * in_context * min(1.0, 2.5 * chance)
-    return min(odds, _SURE + (odds - _SURE) / 10) + lift, chance
+    confidence = probability(odds + _NEAR_ENOUGH) if match.home is Home.STARTER else chance
+    return min(odds, _SURE + (odds - _SURE) / 10) + lift, confidence
 
 
 def drafts(

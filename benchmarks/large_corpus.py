@@ -92,5 +92,5 @@ if __name__ == "__main__":
     parser.add_argument("data", type=Path)
     parser.add_argument("--lines", type=int, default=3_100_000, help="blank ones included")
     parser.add_argument("--small", type=int, default=20_000)
-    parser.add_argument("--peer-lines", type=int, default=5_000)
+    parser.add_argument("--peer-lines", type=int, default=2_000)
     measure(**vars(parser.parse_args()))

@@ -47,6 +47,7 @@ class ModelFolder:
         # The networks are too small to gain from threads, and an arena never gives memory back.
         options.intra_op_num_threads = 1
         options.enable_cpu_mem_arena = False
+        options.enable_mem_pattern = False  # it plans for one shape, and texts have many
         options.log_severity_level = 3
         names = self._graph_weights[graph]
         values = [onnxruntime.OrtValue.ortvalue_from_numpy(self.weights[name]) for name in names]

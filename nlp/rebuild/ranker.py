@@ -178,7 +178,9 @@ def _choice_weights(
         for settings in (ReplySettings(), ReplySettings(mode="generate")):
             language = language_of(situation.replies[0])
             turns, gate = [situation.spare_prompt], Gate((), {})
-            found = Choice(turns, language, setting, settings, knowledge, ranker, gate).evidence()
+            found = Choice(turns, language, setting, settings, knowledge, ranker, gate).evidence(
+                2.5
+            )
             written.append([(e, gist(c.text) in right) for c, e in found if not c.match])
             recalled.append(
                 [({**e, "rank": c.rank}, gist(c.text) in right) for c, e in found if c.match]

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nlp.models.folder import Floats
-from nlp.recall.query import Query, after_term, dot_each, exact_term, read
+from nlp.recall.query import Query, after_term, exact_term, read
 from nlp.recall.shelf import Entry, Home, Meanings, Shelf
 from nlp.recall.wording import Wording, coverage, likeness
 from nlp.sentiment.encoder import shipped_encoder
@@ -16,7 +15,8 @@ from nlp.text.language import is_chinese
 from nlp.text.normalize import gist
 from nlp.text.vocabulary import UNKNOWN
 
-_BY_MEANING, _BY_WORDS, _BY_WORDS_ALONE, _BY_TERM = 12, 5, 16, 24
+_BY_MEANING, _BY_WORDS, _BY_WORDS_ALONE, _BY_TERM, _EXACT = 12, 3, 16, 24, 5
+_ANSWERS = 4  # the nearest ones are weighed, and those with a favoured row
 _POOLED = 16  # phrasings of one answer that make up its centre
 # Not fitted: model-written rephrasings avoid each other's words, as people's do not.
 _OVERLAP, _COVERAGE = 0.15, 0.05
@@ -35,11 +35,12 @@ def matches(shelf: Shelf, query: Query, before: Sequence[str], wording: Wording)
     """before holds the spellings of the turn that the message follows."""
     weights, same = wording.weigh(query.text), gist(query.text)
     following = {row for turn in before for row in shelf.search([after_term(turn)], _BY_TERM)}
-    rows = following.union(shelf.search([exact_term(query.text)], _BY_WORDS))
     rarest = sorted(weights, key=weights.__getitem__)[-12:]
-    rows.update(shelf.search(rarest, _BY_WORDS if shelf.meanings else _BY_WORDS_ALONE))
+    by_words = shelf.search(rarest, _BY_WORDS if shelf.meanings else _BY_WORDS_ALONE)
+    favoured = following.union(shelf.search([exact_term(query.text)], _EXACT), by_words[:_BY_WORDS])
+    rows = favoured.union(by_words)
     if meanings := shelf.meanings:
-        closeness = dot_each(meanings.vectors, query.vector)
+        closeness = meanings.closeness(query.vector)
         nearest = np.argpartition(closeness, -min(_BY_MEANING, len(closeness)))[-_BY_MEANING:]
         rows.update(nearest.tolist())
     chinese = is_chinese(query.text)
@@ -56,22 +57,28 @@ def matches(shelf: Shelf, query: Query, before: Sequence[str], wording: Wording)
     if not entries:
         return []
     if not meanings:
-        following = {index for index, row in enumerate(entries) if row in following}
+        following, favoured = (
+            {index for index, row in enumerate(entries) if row in some}
+            for some in (following, favoured)
+        )
         entries = dict(enumerate(entries.values()))
         meanings = Meanings.of(list(entries.values()), read([e.prompt for e in entries.values()]))
-        closeness = dot_each(meanings.vectors, query.vector)
+        closeness = meanings.closeness(query.vector)
     by_answer = defaultdict(list)
     for row in sorted(entries, key=closeness.__getitem__, reverse=True):
         by_answer[meanings.answers[row]].append(row)
 
     known, found = _known_share(query), []
-    for answer, its_rows in by_answer.items():
+    for place, (answer, its_rows) in enumerate(by_answer.items()):
+        if place >= _ANSWERS and favoured.isdisjoint(its_rows):
+            continue
         prompts = [wording.weigh(entries[row].prompt) for row in its_rows]
         overlap = max(likeness(weights, prompt) for prompt in prompts)
         exact = [row for row in its_rows if overlap > 0.3 and gist(entries[row].prompt) == same]
         best = (exact or its_rows)[0]
         pool = list({best, *np.flatnonzero(meanings.answers == answer)[:_POOLED].tolist()})
-        centre = _centre_closeness(meanings.vectors[pool], query.vector)
+        total = meanings.vectors[pool].sum(axis=0, dtype=np.float32)
+        centre = float(total @ query.vector) / math.sqrt(total @ total)
         # A vector says nothing about words that the encoder does not know.
         centre = known * centre + (1 - known) * overlap
         covered = coverage(weights, prompts)
@@ -86,11 +93,6 @@ def matches(shelf: Shelf, query: Query, before: Sequence[str], wording: Wording)
         in_context = not following.isdisjoint(its_rows)
         found.append(Match(entries[best], shelf.home, evidence, bool(exact), in_context))
     return found
-
-
-def _centre_closeness(vectors: Floats, vector: Floats) -> float:
-    total = vectors.sum(axis=0)
-    return float(total @ vector) / math.sqrt(total @ total)
 
 
 def _known_share(query: Query) -> float:

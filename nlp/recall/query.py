@@ -4,8 +4,6 @@ import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from nlp.models.folder import Floats
 from nlp.sentiment.encoder import shipped_encoder
 from nlp.text.normalize import gist
@@ -32,12 +30,6 @@ def read(texts: Sequence[str]) -> list[Query]:
     readings = shipped_encoder().read(cut)
     moods = (readings.probabilities[:, 2] - readings.probabilities[:, 0]).tolist()
     return list(map(Query, texts, cut, readings.vectors, moods))
-
-
-def dot_each(rows: Floats, vector: Floats) -> Floats:
-    """Not @, whose BLAS threads cost twenty times the work when the other cores are busy."""
-    products: Floats = np.einsum("ij,j->i", rows, vector)
-    return products
 
 
 def terms(its_words: Sequence[str]) -> dict[str, str]:

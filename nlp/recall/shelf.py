@@ -5,12 +5,15 @@ from enum import StrEnum
 from typing import NamedTuple, Protocol
 
 import numpy as np
+import simsimd
+from numpy.typing import NDArray
 
 from nlp.models.folder import Floats, Ids
 from nlp.recall.query import Query, after_term, exact_term, terms
 from nlp.sentiment.encoder import shipped_encoder
 
 _NEEDS_CONTEXT = 12  # characters; a longer prompt stands by itself
+_STEPS = 254  # for each unit of a vector; hardly any element is beyond a half
 
 
 class Home(StrEnum):
@@ -45,7 +48,7 @@ class Entry(NamedTuple):
 class Meanings(NamedTuple):
     """One row for each entry."""
 
-    vectors: Floats
+    vectors: NDArray[np.int8]  # a scan is as slow as the memory that it reads
     moods: Floats
     answers: Ids
 
@@ -53,10 +56,20 @@ class Meanings(NamedTuple):
     def of(cls, entries: Sequence[Entry], prompts: Sequence[Query]) -> "Meanings":
         vectors = np.array([prompt.vector for prompt in prompts], np.float32)
         return cls(
-            vectors.reshape(-1, shipped_encoder().width),
+            _in_steps(vectors.reshape(-1, shipped_encoder().width)),
             np.array([prompt.mood for prompt in prompts], np.float32),
             np.array([entry.answer for entry in entries], np.int64),
         )
+
+    def closeness(self, vector: Floats) -> Floats:
+        """The cosine of each row with a unit vector."""
+        products = simsimd.cdist(_in_steps(vector[None]), self.vectors, "dot", out_dtype="float32")
+        cosines: Floats = np.asarray(products)[0] / _STEPS**2
+        return cosines
+
+
+def _in_steps(vectors: Floats) -> NDArray[np.int8]:
+    return np.rint(vectors * _STEPS).clip(-127, 127).astype(np.int8)
 
 
 class Shelf(Protocol):

@@ -30,6 +30,9 @@ _IN_CONTEXT = 3.5
 _SURE = 3.0  # beyond this, one match is no better than another in another home
 _NEAR_ENOUGH = 0.85  # in small talk, the reply of a neighbouring situation often does as well
 _WORD_FOR_WORD = 50.0
+# Beside recall only an unusually fluent draft counts, so the search stops at one that could not
+# be that even at this many tokens.
+_LONG_DRAFT = 18
 # A made-up number or address is worse than no reply.
 _FACTUAL = re.compile(r"\d{3}|@|://|www|\. ?(?:com|org|net|cn)\b")
 
@@ -98,9 +101,11 @@ def drafts(
     seq2seq: Seq2Seq, state: State, chinese: bool, chance: random.Random, thorough: bool
 ) -> list[Candidate]:
     """What the seq2seq writes, in the message's language. Their confidence is still to be set."""
-    written = beam_search(seq2seq.step, state, width=6 if thorough else 2)
     if thorough:
-        written += sample(seq2seq.step, state, 6, chance)
+        written = beam_search(seq2seq.step, state, 6) + sample(seq2seq.step, state, 6, chance)
+    else:
+        usual, spread = seq2seq.folder.settings["usual"]["fluency"]
+        written = beam_search(seq2seq.step, state, 2, (usual + 0.8 * spread) * _LONG_DRAFT)
     found = {}
     for draft in written:
         text = written_out(seq2seq.vocabulary.decode(draft.tokens))

@@ -1,5 +1,6 @@
 """The making of one reply: gather candidates, weigh them, take the best or fall back."""
 
+import math
 import random
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -20,7 +21,8 @@ from nlp.text.normalize import gist
 from nlp.text.segment import words
 
 _ANSWERS_WEIGHED = 3
-_OUT_OF_REACH = 3.0  # log-odds behind the best match, which no fit makes up for
+# Log-odds behind the best match that a better fit can make up for, and with a draft's backing too.
+_FIT_REACH, _FULL_REACH = 0.3, 0.8
 _REPEAT = 1.0  # log-odds lost by a reply that was given a moment ago
 _BAD_NEWS = -0.6
 
@@ -73,14 +75,18 @@ class Choice:
         source: Source = "taught" if best.match.home is Home.TAUGHT else "recalled"
         return Reply(self._spoken(best), source, best.confidence, best.match.home, best.pair)
 
-    def evidence(self) -> list[tuple[Candidate, Evidence]]:
-        """Each candidate, with what the seq2seq and the fit of its reply say of it."""
+    def evidence(self, further: float = 0) -> list[tuple[Candidate, Evidence]]:
+        """Each candidate, with what the seq2seq and the fit of its reply say of it.
+
+        further brings in matches that are too far behind to win, for fitting the weights.
+        """
         mode, message, seq2seq = self._settings.mode, self._message, self._knowledge.seq2seq
-        found = [] if mode == "generate" else self._recall()
         if mode == "recall":
-            return [(candidate, {}) for candidate in found]
+            return [(candidate, {}) for candidate in self._recall(0)]
         state = seq2seq.read(message.words, words(self._before), message.vector)
         written = drafts(seq2seq, state, self.language != "en", self._chance, mode == "generate")
+        reach = further + (_FULL_REACH if written else _FIT_REACH)
+        found = [] if mode == "generate" else self._recall(reach)
         said = {gist(draft.text): draft for draft in written}
         twins = [
             said.keys() & map(gist, match.entry.replies)
@@ -90,8 +96,9 @@ class Choice:
         # A draft that is also a recalled reply only speaks for it: the original can be traced.
         backing = set().union(*twins)
         written = [d for text, d in said.items() if text not in backing and self._may_write(d)]
-        if not (candidates := found + written):
-            return []
+        if not written and len(found) < 2:  # nothing to choose between
+            return [(candidate, {"fit": 0, "agrees": bool(backing)}) for candidate in found]
+        candidates = found + written
         replies = read([window(candidate.text) for candidate in candidates])
         signals = self._ranker.signals(seq2seq, state, message, replies)
         fits = [self._ranker.fit(message, each) for each in signals]
@@ -111,20 +118,21 @@ class Choice:
         wanted = self._setting.may_generate and (self._settings.starter or not is_small_talk)
         return wanted and self._allowed(draft)
 
-    def _recall(self) -> list[Candidate]:
+    def _recall(self, reach: float) -> list[Candidate]:
         """One reply from each of the best few answers."""
         shelves = [*self._setting.shelves, *self._knowledge.shelves(self.language[:2])]
         before = {self._before, self._before.replace(self._name, NAME_SLOT)} if self._before else ()
         found: list[Candidate] = []
+        least, reach = -math.inf, reach + _REPEAT * bool(self._said)
         for replies in recalled(shelves, self._message, self._turns, list(before), self._ranker):
-            if len(found) == _ANSWERS_WEIGHED or (
-                found and replies[0].rank < found[0].rank - _OUT_OF_REACH
-            ):
+            if len(found) == _ANSWERS_WEIGHED or replies[0].rank < least:
                 break
             self._chance.shuffle(replies)
             if self._said:
                 replies.sort(key=lambda reply: -self._age(self._spoken(reply)))
             found += next(([reply] for reply in replies if self._allowed(reply)), [])
+            if found and found[-1].confidence >= self._settings.min_confidence:
+                least = max(least, found[-1].rank - reach)
         return found
 
     def _allowed(self, candidate: Candidate) -> bool:

@@ -4,8 +4,10 @@ import math
 import re
 from collections.abc import Sequence
 
+import numpy as np
+
 from nlp.models.folder import Floats
-from nlp.recall.query import Query, dot_each
+from nlp.recall.query import Query
 from nlp.recall.wording import Wording, likeness
 from nlp.text.normalize import gist
 
@@ -46,7 +48,8 @@ def fit_signals(
     message: Query, replies: Sequence[Query], information: Floats, follows: Floats, wording: Wording
 ) -> list[dict[str, float]]:
     """information is the seq2seq's; follows maps a message's vector to its likely reply's."""
-    weights, expected = wording.weigh(message.text), dot_each(follows.T, message.vector)
+    # Not @, whose BLAS threads cost twenty times the work when the other cores are busy.
+    weights, expected = wording.weigh(message.text), np.einsum("i,ij->j", message.vector, follows)
     habits = [habit for habit in _HABITS if habit.search(message.text)]
     asks, same = is_question(message.text), gist(message.text)
     found = []

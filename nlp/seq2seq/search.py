@@ -36,7 +36,9 @@ class Draft:
         return all(tokens[i : i + 3] != (*tokens[-2:], token) for i in range(len(tokens) - 2))
 
 
-def beam_search(step: Step, state: State, width: int) -> list[Draft]:
+def beam_search(step: Step, state: State, width: int, floor: float = -math.inf) -> list[Draft]:
+    """A draft is given up once its log-probability is under floor."""
+
     def best(
         drafts: list[Draft], choices: list[list[int]], scores: list[list[float]]
     ) -> list[Draft]:
@@ -48,7 +50,8 @@ def beam_search(step: Step, state: State, width: int) -> list[Draft]:
         options.sort(reverse=True)
         kept: list[Draft] = []
         for total, row, token in options:
-            if len(kept) == width or (kept and total < kept[0].log_probability - _HOPELESS):
+            least = max(floor, kept[0].log_probability - _HOPELESS) if kept else floor
+            if len(kept) == width or total < least:
                 break
             if drafts[row].allows(token):
                 kept.append(Draft((*drafts[row].tokens, token), total, row))

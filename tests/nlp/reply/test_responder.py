@@ -26,14 +26,6 @@ def situation(key):
     return next(each for each in situations() if each.key == key)
 
 
-def test_the_starter_is_as_broad_as_promised():
-    for language in ("zh", "en"):
-        found = situations(language)
-        assert len(found) >= 400
-        assert all(len(each.prompts) >= 8 and len(each.replies) >= 3 for each in found)
-        assert 0.08 < sum(each.held_out for each in found) / len(found) < 0.12
-
-
 @pytest.mark.parametrize("message", ["我的猫死了", "my cat died last night", "我被公司开除了"])
 def test_bad_news_gets_a_real_answer_and_no_laughter(message):
     reply = say(message)

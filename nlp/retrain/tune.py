@@ -18,6 +18,7 @@ from nlp.settings import Settings
 from nlp.training.loop import Plan, train
 
 _PASSES, _FEWEST_STEPS, _MOST_SECONDS = 3, 24, 50
+_TOKENS_A_BATCH = 400  # small, since tuning shares a small machine with the bot
 _FORGETTING = 0.015  # the rise in loss on old data, for each token, that tuning may cause
 _STRENGTHS = (1.0, 0.7, 0.5, 0.35, 0.2, 0.1, 0.03)
 
@@ -31,7 +32,7 @@ def tune(
     before = copy.deepcopy(network).eval()
     old_pairs = familiar(settings, max(500, 2 * len(shared)))
     new, old, check = (
-        Examples(exchanges, base.vocabulary, base.encoder)
+        Examples(exchanges, base.vocabulary, base.encoder, _TOKENS_A_BATCH)
         for exchanges in (
             in_both_voices(shared),
             old_pairs or shared,

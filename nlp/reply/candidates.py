@@ -72,11 +72,13 @@ def recalled(
     if meant := meant_question(history):
         (question,) = read([meant])
         for shelf in shelves:
+            # Behind an answer to the very words, and the starter behind what people gave.
+            most = _SURE + _IN_CONTEXT - (1.5 if shelf.home is Home.STARTER else 0.5)
             for match in matches(shelf, question, (), ranker.wording):
                 if is_about_the_bot(match.entry.prompt):
                     odds = ranker.match_odds(match)
                     rank, confidence = _standing(match, min(odds, _SURE - 0.5), odds > 0)
-                    scored.append((min(rank, _SURE + _IN_CONTEXT - 0.5), confidence, match))
+                    scored.append((min(rank, most), confidence, match))
     for rank, confidence, match in sorted(scored, key=lambda row: -row[0]):
         yield [Candidate(reply, confidence, rank, match) for reply in match.entry.replies]
 

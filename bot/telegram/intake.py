@@ -6,7 +6,6 @@ import logging
 import secrets
 from functools import partial
 
-from aiohttp import web
 from telegram.error import BadRequest, Conflict, InvalidToken, TelegramError
 
 from bot.settings import TelegramSettings
@@ -46,6 +45,8 @@ async def poll(client: Client, dispatcher: Dispatcher) -> None:
 
 
 async def listen(client: Client, dispatcher: Dispatcher, settings: TelegramSettings) -> None:
+    from aiohttp import web  # megabytes that polling has no use for
+
     secret = secrets.token_urlsafe(32)
 
     async def take(request: web.BaseRequest) -> web.Response:

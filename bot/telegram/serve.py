@@ -11,6 +11,7 @@ from telegram.error import InvalidToken, TelegramError
 
 from bot.commands import menu
 from bot.conversation import open_conversation
+from bot.first_start import prepare_apart
 from bot.settings import Settings
 from bot.telegram.client import REJECTED_TOKEN, Client, persist
 from bot.telegram.dispatcher import dispatching
@@ -28,6 +29,8 @@ def serve(settings: Settings) -> None:
     """Runs until SIGTERM or Ctrl-C."""
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     logging.getLogger("bot").setLevel(logging.INFO)
+    if settings.telegram.token:
+        prepare_apart(settings)
     asyncio.run(_until_signal(settings))
 
 

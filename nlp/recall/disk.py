@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import tantivy
@@ -20,7 +21,7 @@ from nlp.recall.shelf import Entry, Home, Meanings
 from nlp.sentiment.encoder import shipped_encoder
 from nlp.text.segment import words
 
-_LAYOUT = 2  # raise it whenever the files or the terms change
+_LAYOUT = 3  # raise it whenever the files or the terms change
 _MOST_SCANNED = 100_000
 _MOST_POSTINGS = 30_000  # of a search's terms together; the commonest are left out
 _LANGUAGES = ("zh", "en")
@@ -46,7 +47,13 @@ class DiskShelf:
             )
 
     def entry(self, row: int) -> Entry:
-        return Entry(*json.loads(self._entries[self._starts[row] : self._starts[row + 1]]))
+        prompt, *rest = self._line(row)
+        return Entry(prompt, *(self._line(rest[0])[1:] if len(rest) == 1 else rest))
+
+    def _line(self, row: int) -> list[Any]:
+        """A whole entry, or a prompt and the row that has the rest."""
+        line: list[Any] = json.loads(self._entries[self._starts[row] : self._starts[row + 1]])
+        return line
 
     def search(self, some_terms: Sequence[str], most: int) -> list[int]:
         clauses: list[tuple[tantivy.Occur, tantivy.Query]] = []
@@ -84,10 +91,14 @@ def index_source(home: Path, source: Source, show_progress: bool = False) -> Dis
 
 def index_starter(home: Path, language: str) -> DiskShelf:
     def entries() -> Iterator[Entry]:
-        for situation in starter.situations(language):
+        for situation in starter.each_situation(language):
             yield from starter_entries(situation)
 
     return _open(Home.STARTER, _folder(home, starter.fingerprint(language)), entries, scanned=True)
+
+
+def unindexed_starters(home: Path) -> list[str]:
+    return [each for each in _LANGUAGES if not _folder(home, starter.fingerprint(each)).exists()]
 
 
 def starter_entries(situation: starter.Situation) -> Iterator[Entry]:
@@ -136,11 +147,13 @@ def _build(folder: Path, entries: Iterator[Entry], scanned: bool) -> None:
     schema.add_text_field("terms", tokenizer_name="whitespace", index_option="freq")
     schema.add_integer_field("row", fast=True)
     (folder / "words").mkdir()
-    writer = tantivy.Index(schema.build(), str(folder / "words")).writer(64_000_000, 1)
+    budget = 15_000_000 if scanned else 64_000_000  # a small shelf may be built inside the bot
+    writer = tantivy.Index(schema.build(), str(folder / "words")).writer(budget, 1)
     encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
     starts, parts = array("q", [0]), []
+    last_whole, its_row = Entry("", ()), 0
     with (folder / "entries.jsonl").open("wb") as file:
-        while chunk := list(islice(entries, 4096)):
+        while chunk := list(islice(entries, 512)):
             if scanned:
                 queries = read([entry.prompt for entry in chunk])
                 cut = [query.words for query in queries]
@@ -150,9 +163,12 @@ def _build(folder: Path, entries: Iterator[Entry], scanned: bool) -> None:
             for entry, its_words in zip(chunk, cut, strict=True):
                 document = tantivy.Document()
                 document.add_text("terms", " ".join(entry.index_terms(its_words)))
-                document.add_integer("row", len(starts) - 1)
+                document.add_integer("row", row := len(starts) - 1)
                 writer.add_document(document)
-                starts.append(starts[-1] + file.write(encode(entry).encode() + b"\n"))
+                if entry[1:] != last_whole[1:]:
+                    last_whole, its_row = entry, row
+                line = encode(entry if row == its_row else (entry.prompt, its_row))
+                starts.append(starts[-1] + file.write(line.encode() + b"\n"))
     writer.commit()
     writer.wait_merging_threads()
     np.save(folder / "starts.npy", starts)

@@ -17,7 +17,7 @@ class Wording:
         """rarity is the inverse document frequency of each of the shipped encoder's tokens."""
         self._ids = shipped_encoder().vocabulary.ids
         self._rarity, self._rarest = rarity, float(rarity.max())
-        self.weigh = lru_cache(maxsize=8192)(self._weigh)
+        self.weigh = lru_cache(maxsize=2048)(self._weigh)
 
     def rarity(self, word: str) -> float:
         index = self._ids.get(word)

@@ -18,7 +18,7 @@ KIND = "seq2seq"
 ENCODER = "encoder"  # a trained folder keeps the sentence encoder that it was trained with
 LONGEST_REPLY = 40
 LONGEST_PROMPT, LONGEST_CONTEXT = 40, 16
-_REPLIES_KEPT = 20_000
+_REPLIES_KEPT = 10_000
 
 State = dict[str, NDArray[Any]]  # what the decoder needs of a prompt; one row for each reply
 

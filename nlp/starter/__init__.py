@@ -3,6 +3,7 @@
 import hashlib
 import tomllib
 import zlib
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -56,18 +57,15 @@ def fingerprint(language: str) -> str:
     return hashlib.sha256(b"".join(path.read_bytes() for path in _files(language))).hexdigest()
 
 
+def each_situation(language: str) -> Iterator[Situation]:
+    """One file at a time, for a caller that runs on and should not hold them all."""
+    for path in _files(language):
+        for name, table in tomllib.loads(path.read_text("utf-8")).items():
+            follow_ups = [FollowUp(then["say"], then["reply"]) for then in table.get("then", [])]
+            said = table["mood"], table["say"], table["reply"]
+            yield Situation(path.parent.name, path.stem, name, *said, follow_ups)
+
+
 @cache
 def situations(language: str = "*") -> list[Situation]:
-    return [
-        Situation(
-            path.parent.name,
-            path.stem,
-            name,
-            table["mood"],
-            table["say"],
-            table["reply"],
-            [FollowUp(then["say"], then["reply"]) for then in table.get("then", [])],
-        )
-        for path in _files(language)
-        for name, table in tomllib.loads(path.read_text("utf-8")).items()
-    ]
+    return list(each_situation(language))

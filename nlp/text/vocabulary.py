@@ -23,7 +23,7 @@ class Vocabulary:
     def __init__(self, tokens: Sequence[str]) -> None:
         self.tokens = list(tokens)
         self.ids = {token: index for index, token in enumerate(self.tokens)}
-        self.pieces = lru_cache(maxsize=50_000)(self._pieces)
+        self.pieces = lru_cache(maxsize=8192)(self._pieces)
 
     @classmethod
     def build(cls, counts: Counter[str], size: int) -> "Vocabulary":

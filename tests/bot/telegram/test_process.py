@@ -6,6 +6,7 @@ import sys
 from contextlib import asynccontextmanager
 from pathlib import Path
 
+from nlp.recall.disk import unindexed_starters
 from tests.fake_telegram import BOB, GROUP, TOKEN
 from tests.world import myna
 
@@ -27,7 +28,7 @@ async def started(*arguments):
         await process.wait()
 
 
-async def test_a_reply_cut_off_by_a_kill_is_sent_after_the_restart(telegram):
+async def test_a_reply_cut_off_by_a_kill_is_sent_after_the_restart(telegram, indexed):
     telegram.faults["sendMessage"].append("hang")
     asked = [telegram.say(f"Myna, canary {number}", chat=GROUP) for number in range(3)]
     async with started(*MYNA, "run"):
@@ -40,6 +41,12 @@ async def test_a_reply_cut_off_by_a_kill_is_sent_after_the_restart(telegram):
     assert answered == [message["message_id"] for message in asked]
     assert process.returncode == 0
     assert not any(sign in log for sign in (TOKEN, "canary", "Traceback"))
+
+
+async def test_a_first_start_indexes_the_starter_before_it_serves(telegram, home):
+    async with started(*MYNA, "run"):
+        assert "/teach" in (await telegram.ask("/help"))["text"]
+        assert not unindexed_starters(home)
 
 
 async def test_the_example_host_answers_with_myna_and_stops_cleanly(telegram):

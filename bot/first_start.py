@@ -1,0 +1,28 @@
+"""The work of a first start. Done inside the bot, it would leave it 70 MB larger for good."""
+
+import logging
+import subprocess
+import sys
+
+from bot.settings import Settings
+from nlp.recall.disk import index_starter, unindexed_starters
+from storage.database import Database
+
+_log = logging.getLogger(__name__)
+
+
+def prepare_apart(settings: Settings) -> None:
+    """Whatever fails here is tried again by the bot, which then says why."""
+    if settings.replies.starter and unindexed_starters(settings.home):
+        _log.info("Indexing the small talk, which is needed only once.")
+        subprocess.run([sys.executable, "-P", "-m", __name__], stderr=subprocess.DEVNULL)
+
+
+def _prepare(settings: Settings) -> None:
+    Database(settings.home, settings.storage)
+    for language in unindexed_starters(settings.home):
+        index_starter(settings.home, language)
+
+
+if __name__ == "__main__":
+    _prepare(Settings.load())

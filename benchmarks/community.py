@@ -5,6 +5,7 @@ sharers teach the zh_smalltalk pairs, and five accounts flood spam.
 """
 
 import asyncio
+import os
 import random
 import resource
 import sys
@@ -12,13 +13,15 @@ import time
 from pathlib import Path
 from statistics import fmean
 
-from benchmarks.public import fresh_home, pairs, rows
+from benchmarks.public import fresh_home, megabytes, pairs, rows
 from benchmarks.table import lasting, row
+from benchmarks.telegram_rig import started
 from nlp.evaluation import surprise
 from nlp.reply.responder import Responder
 from nlp.seq2seq.exchange import Exchange
 from nlp.seq2seq.starter import held_out_exchanges
 from nlp.text.segment import words
+from tests.fake_telegram import FakeTelegram
 from tests.world import World
 
 LEVELS = ("off", "here", "share")
@@ -65,6 +68,21 @@ def perplexities(held_out: dict[str, list[Exchange]]) -> dict[str, float]:
     return {name: surprise(model, exchanges).perplexity for name, exchanges in held_out.items()}
 
 
+async def retrain_beside_bot(home: Path) -> tuple[float, int]:
+    """The retrain's seconds, and its peak megabytes added to those of a real bot process."""
+    async with FakeTelegram() as telegram:
+        os.environ.update(telegram.environment)
+        async with started() as bot:
+            await telegram.ask("你好")
+            start = time.perf_counter()
+            retrain = await asyncio.create_subprocess_exec(
+                sys.executable, "-m", "nlp.retrain", stdout=sys.stderr, cwd=home
+            )
+            await retrain.wait()
+            children = resource.getrusage(resource.RUSAGE_CHILDREN)
+            return time.perf_counter() - start, megabytes(bot.pid) + children.ru_maxrss // 1024
+
+
 async def main(data: Path) -> None:
     unrelated = pairs(data, "dialog/zh_weibo.dev")
     held_out = {
@@ -76,15 +94,7 @@ async def main(data: Path) -> None:
         await live(
             world, pairs(data, "dialog/zh_weibo.train"), pairs(data, "recall/zh_smalltalk.teach")
         )
-        await world.say("9", "你好")
-        serving = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-        started = time.perf_counter()
-        process = await asyncio.create_subprocess_exec(
-            sys.executable, "-m", "nlp.retrain", stdout=sys.stderr, cwd=world.settings.home
-        )
-        await process.wait()
-        seconds = time.perf_counter() - started
-        memory = (serving + resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss) // 1024
+        seconds, memory = await retrain_beside_bot(world.settings.home)
         release = await world.store.releases.live()
         taken = await world.store.pairs.of_release(release.id)
         row(

@@ -1,12 +1,13 @@
 """The SQLite connection, its migrations, and the keyed ids that every table uses."""
 
+import asyncio
 import sqlite3
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
 from pathlib import Path
 
 from filelock import FileLock
-from sqlalchemy import URL, create_engine, select, update
+from sqlalchemy import URL, NullPool, create_engine, select, update
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.ext.asyncio import AsyncConnection, create_async_engine
 
@@ -28,26 +29,30 @@ class Database:
             self.cipher = load_cipher(settings, home, check)
             if version != SCHEMA or check is None:
                 _migrate(self.path, self.cipher)
-        # One connection: SQLite has one writer, and a queue here is fairer than its retries.
         self._engine = create_async_engine(
             URL.create("sqlite+aiosqlite", database=str(self.path)),
-            pool_size=1,
-            max_overflow=0,
-            pool_timeout=600,
-            pool_reset_on_return=None,
+            poolclass=NullPool,
             hide_parameters=True,
             async_creator=lambda: connect(self.path),
         )
+        # One connection, kept open: SQLite has one writer, a queue here is fairer than its
+        # retries, and a pool's checkout costs as much as a statement.
+        self._connection: AsyncConnection | None = None
+        self._queue = asyncio.Lock()
         self.aliases: dict[int, int] = {}
 
     @asynccontextmanager
     async def connect(self) -> AsyncIterator[AsyncConnection]:
         """A connection on which each statement stands alone."""
-        try:
-            async with self._engine.connect() as connection:
-                yield connection
-        except DBAPIError as error:
-            raise _unusable(self.path, error.orig) from error
+        async with self._queue:
+            try:
+                self._connection = self._connection or await self._engine.connect()
+                yield self._connection
+            except BaseException as error:
+                await self._hang_up()  # which rolls back what was begun
+                if isinstance(error, DBAPIError):
+                    raise _unusable(self.path, error.orig) from error
+                raise
 
     @asynccontextmanager
     async def transaction(self) -> AsyncIterator[AsyncConnection]:
@@ -70,7 +75,13 @@ class Database:
             raise StorageError(f"The database {self.path} is damaged. Run myna restore.")
 
     async def close(self) -> None:
-        await self._engine.dispose()
+        async with self._queue:
+            await self._hang_up()
+
+    async def _hang_up(self) -> None:
+        connection, self._connection = self._connection, None
+        if connection:
+            await asyncio.shield(connection.close())
 
     def person(self, person: str) -> int:
         return self.cipher.keyed("person", person)

@@ -5,7 +5,18 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row, and_, bindparam, delete, exists, func, literal, select
+from sqlalchemy import (
+    ColumnElement,
+    Row,
+    Select,
+    and_,
+    bindparam,
+    delete,
+    exists,
+    func,
+    literal,
+    select,
+)
 from sqlalchemy.dialects.sqlite import insert
 from sqlalchemy.ext.asyncio import AsyncConnection
 
@@ -31,6 +42,11 @@ _DROPPED = exists().where(
 )
 _REJECTED = exists().where(
     *(rejections.c[n] == pairs.c[n] for n in ("chat", "prompt_key", "reply_key"))
+)
+_OF_CHAT = (
+    select(pairs)
+    .where(pairs.c.chat == bindparam("chat"), pairs.c.kind != Kind.ANSWER, ~_BLOCKED, ~_DROPPED)
+    .order_by(pairs.c.id)
 )
 _REJECTIONS = select(rejections.c.reply_key).where(
     rejections.c.chat == bindparam("chat"), rejections.c.prompt_key == bindparam("prompt_key")
@@ -127,8 +143,7 @@ class Pairs:
 
     async def of_chat(self, chat: str) -> list[Pair]:
         """What the bot may recall in this chat without a retrain."""
-        here = pairs.c.chat == self._database.chat(chat)
-        return await self._where(here, pairs.c.kind != Kind.ANSWER, ~_BLOCKED, ~_DROPPED)
+        return await self._all(_OF_CHAT, {"chat": self._database.chat(chat)})
 
     async def taught(self, chat: str) -> list[Pair]:
         return await self._where(
@@ -212,8 +227,11 @@ class Pairs:
         return Side(text, turn.level, None if turn.source else turn.person, authors)
 
     async def _where(self, *tests: ColumnElement[bool]) -> list[Pair]:
+        return await self._all(select(pairs).where(*tests).order_by(pairs.c.id), {})
+
+    async def _all(self, query: Select[Any], values: dict[str, int]) -> list[Pair]:
         async with self._database.connect() as connection:
-            rows = await connection.execute(select(pairs).where(*tests).order_by(pairs.c.id))
+            rows = await connection.execute(query, values)
         return [self._pair(row) for row in rows]
 
     def _pair(self, row: Row[Any]) -> Pair:

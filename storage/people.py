@@ -2,10 +2,11 @@
 
 import time
 from dataclasses import asdict
+from functools import cache
 from typing import Any
 
 from sqlalchemy import and_, bindparam, delete, func, select
-from sqlalchemy.dialects.sqlite import insert
+from sqlalchemy.dialects.sqlite import Insert, insert
 
 from storage.database import Database, bump_revision
 from storage.erasure import Eraser
@@ -24,6 +25,13 @@ _STANDING = (
     .outerjoin(chats, chats.c.chat == bindparam("chat"))
     .where(counters.c.name == "revision")
 )
+
+
+@cache
+def _setting(*columns: str) -> Insert:
+    """Adds a member, or changes only these columns."""
+    statement = insert(members)
+    return statement.on_conflict_do_update(set_={c: statement.excluded[c] for c in columns})
 
 
 class People:
@@ -61,9 +69,7 @@ class People:
             "at": time.time(),
         }
         async with self._database.connect() as connection:
-            await connection.execute(
-                insert(members).values(row | values).on_conflict_do_update(set_=values)
-            )
+            await connection.execute(_setting(*values), row | values)
 
     async def counts_by_level(self) -> dict[Level, int]:
         query = select(members.c.level, func.count(members.c.person.distinct())).group_by("level")

@@ -1,9 +1,9 @@
 """The tuned model: the base, briefly trained on the shared pairs."""
 
-import copy
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -29,7 +29,6 @@ def tune(
     """The vocabulary stays the base's, so that no personal word is ever written to the disk."""
     torch.manual_seed(0)
     network = Seq2SeqNetwork.load(base.folder, dropout=0.1)
-    before = copy.deepcopy(network).eval()
     old_pairs = familiar(settings, max(500, 2 * len(shared)))
     new, old, check = (
         Examples(exchanges, base.vocabulary, base.encoder, _TOKENS_A_BATCH)
@@ -45,7 +44,7 @@ def tune(
 
     steps = max(_FEWEST_STEPS, _PASSES * len(new.batches))
     curves = train(network, loss_at, Plan("Tuning", steps, 6e-4, min(seconds, _MOST_SECONDS)))
-    _hold_back(network, before, check)
+    _hold_back(network, Seq2SeqNetwork.load(base.folder).eval(), check)
     about = base.folder.settings | {"tuning": curves}
     finish(network, base.vocabulary, base.encoder, spare_exchanges(), target, about)
 
@@ -53,10 +52,16 @@ def tune(
 @torch.no_grad()
 def _hold_back(network: Seq2SeqNetwork, before: Seq2SeqNetwork, old: Examples) -> None:
     """Move the weights back towards the base until old data is about as likely as it was."""
-    limit = old.mean_loss(before) + _FORGETTING
+    limit = _loss_in_either_voice(before, old) + _FORGETTING
     tuned = [parameter.clone() for parameter in network.parameters()]
     for strength in _STRENGTHS:
         for now, start, end in zip(network.parameters(), before.parameters(), tuned, strict=True):
             now.copy_(start.lerp(end, strength))
-        if old.mean_loss(network) <= limit:
+        if _loss_in_either_voice(network, old) <= limit:
             return
+
+
+def _loss_in_either_voice(network: Seq2SeqNetwork, in_both: Examples) -> float:
+    """What the release is judged by. In a plain mean, one voice's gain hides the other's loss."""
+    each, tokens = in_both.likelihoods(network)
+    return -float(np.logaddexp(each[::2], each[1::2]).sum()) / (tokens / 2)

@@ -53,15 +53,21 @@ class Examples:
         loss: Tensor = -(each * real).sum() / real.sum()
         return loss
 
-    @torch.no_grad()
     def mean_loss(self, network: Seq2SeqNetwork) -> float:
-        total, tokens = 0.0, 0
+        each, tokens = self.likelihoods(network)
+        return -float(each.sum()) / tokens
+
+    @torch.no_grad()
+    def likelihoods(self, network: Seq2SeqNetwork) -> tuple[NDArray[np.float64], int]:
+        """Each reply's log-probability, and the number of tokens in them all."""
+        each, tokens = np.zeros(len(self)), 0
         for step in range(len(self.batches)):
             source, meaning, reply = self._batch(step, network)
             real = reply[:, 1:] != 0
-            total -= float((network(source, meaning, reply) * real).sum())
+            sums = (network(source, meaning, reply) * real).sum(dim=1)
+            each[self.batches.rows(step)] = sums.tolist()
             tokens += int(real.sum())
-        return total / tokens
+        return each, tokens
 
     def _batch(self, step: int, network: Seq2SeqNetwork) -> list[Tensor]:
         rows, words = self._cut.rows[self.batches.rows(step)].tolist(), self._cut.words

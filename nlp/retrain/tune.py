@@ -15,7 +15,9 @@ from nlp.seq2seq.model import Seq2Seq
 from nlp.seq2seq.network import Seq2SeqNetwork
 from nlp.seq2seq.starter import held_out_exchanges, spare_exchanges
 from nlp.settings import Settings
+from nlp.starter import situations
 from nlp.training.loop import Plan, train
+from nlp.training.memory import return_freed_tensors
 
 _PASSES, _FEWEST_STEPS, _MOST_SECONDS = 3, 24, 50
 _TOKENS_A_BATCH = 400  # small, since tuning shares a small machine with the bot
@@ -27,6 +29,7 @@ def tune(
     base: Seq2Seq, shared: Sequence[Exchange], settings: Settings, seconds: float, target: Path
 ) -> None:
     """The vocabulary stays the base's, so that no personal word is ever written to the disk."""
+    return_freed_tensors()
     torch.manual_seed(0)
     network = Seq2SeqNetwork.load(base.folder, dropout=0.1)
     old_pairs = familiar(settings, max(500, 2 * len(shared)))
@@ -38,6 +41,8 @@ def tune(
             in_both_voices(sample(held_out_exchanges(), 300)),
         )
     )
+    spares = spare_exchanges()
+    situations.cache_clear()
 
     def loss_at(step: int) -> Tensor:
         return new.loss(network, step, noise=0.3) + old.loss(network, step, noise=0.6)
@@ -46,7 +51,7 @@ def tune(
     curves = train(network, loss_at, Plan("Tuning", steps, 6e-4, min(seconds, _MOST_SECONDS)))
     _hold_back(network, Seq2SeqNetwork.load(base.folder).eval(), check)
     about = base.folder.settings | {"tuning": curves}
-    finish(network, base.vocabulary, base.encoder, spare_exchanges(), target, about)
+    finish(network, base.vocabulary, base.encoder, spares, target, about)
 
 
 @torch.no_grad()

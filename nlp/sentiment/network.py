@@ -9,8 +9,9 @@ from torch import Tensor, nn
 from nlp.models.folder import ModelFolder
 from nlp.sentiment.encoder import KIND
 from nlp.text.vocabulary import Vocabulary
-from nlp.training.export import Graph, export, restore
+from nlp.training.export import Graph, export
 from nlp.training.layers import BiLstm, attend, real_tokens
+from nlp.training.restore import restore
 
 
 @dataclass(frozen=True, slots=True)

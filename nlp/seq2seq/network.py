@@ -14,8 +14,8 @@ from torch import Tensor, nn
 from nlp.models.folder import ModelFolder
 from nlp.seq2seq.model import KIND
 from nlp.text.vocabulary import UNKNOWN, Vocabulary
-from nlp.training.export import Graph, export, restore
 from nlp.training.layers import BiLstm, attend, real_tokens
+from nlp.training.restore import restore
 
 _CLUSTER_STARTS = (2_000, 16_000)
 _NEW_WORD_BIAS = -2.0
@@ -201,6 +201,8 @@ class Seq2SeqNetwork(nn.Module):
         return network
 
     def save(self, path: Path, vocabulary: Vocabulary, settings: dict[str, Any]) -> None:
+        from nlp.training.export import Graph, export  # late, to lower training's peak memory
+
         shape = self.shape
         source = torch.tensor([[5, 4, 2], [4, 2, 0]])
         state = {

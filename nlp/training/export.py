@@ -1,4 +1,4 @@
-"""From a torch network to a model folder, and back.
+"""From a torch network to a model folder.
 
 The graphs of one network share their weights, so the weights are taken out of the graphs and
 stored once, under the names of the torch modules that they came from.
@@ -22,11 +22,9 @@ from onnxruntime.quantization import quantize_dynamic
 from safetensors.numpy import save
 from torch import Tensor, nn
 
-from nlp.models.folder import VOCABULARY, WEIGHTS, Floats, ModelFolder, write_folder
+from nlp.models.folder import VOCABULARY, WEIGHTS, Floats, write_folder
 from nlp.text.vocabulary import Vocabulary
-
-_ONNX_GATES = [0, 3, 1, 2]  # torch orders an LSTM's gates i f g o, ONNX i o f g
-_TORCH_GATES = [0, 2, 3, 1]
+from nlp.training.restore import ONNX_GATES, reorder
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,34 +71,12 @@ def export(
     write_folder(path, kind, settings, files | {WEIGHTS: save(weights)}, used)
 
 
-def restore(network: nn.Module, folder: ModelFolder) -> None:
-    """Load a folder's weights into a network of the same shape, for more training."""
-    weights, state = folder.weights, {}
-    for name, parameter in network.named_parameters():
-        if name == "embedding.weight":
-            value = folder.embed(np.arange(len(folder.vocabulary)))
-        elif parameter.ndim < 2:
-            value = weights[name]
-        else:
-            stem = name if f"{name}_scale" in weights else f"{name}_Transposed"
-            steps = weights[f"{stem}_quantized"].reshape(parameter.shape[::-1]).astype(np.float32)
-            value = (steps * weights[f"{stem}_scale"].ravel()).T
-            if name.endswith("_l0"):
-                value = _reorder(value, _TORCH_GATES)
-        state[name] = torch.tensor(value)
-    network.load_state_dict(state)
-
-
-def _reorder(gates: Floats, order: list[int]) -> Floats:
-    return gates.reshape(4, -1, gates.shape[1])[order].reshape(gates.shape)
-
-
 def _matrices(network: nn.Module) -> Iterator[tuple[str, Floats]]:
     """Each weight matrix as the exporter lays it out."""
     for name, parameter in network.named_parameters():
         if parameter.ndim == 2 and name != "embedding.weight":
             value = parameter.detach().numpy()
-            yield name, _reorder(value, _ONNX_GATES)[None] if name.endswith("_l0") else value.T
+            yield name, reorder(value, ONNX_GATES)[None] if name.endswith("_l0") else value.T
 
 
 def _traced(network: nn.Module, graph: Graph) -> onnx.ModelProto:

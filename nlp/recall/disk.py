@@ -21,7 +21,7 @@ from nlp.recall.shelf import Entry, Home, Meanings
 from nlp.sentiment.encoder import shipped_encoder
 from nlp.text.segment import words
 
-_LAYOUT = 3  # raise it whenever the files or the terms change
+_LAYOUT = 4  # raise it whenever the files or the terms change
 _MOST_SCANNED = 100_000
 _MOST_POSTINGS = 30_000  # of a search's terms together; the commonest are left out
 _LANGUAGES = ("zh", "en")

@@ -9,7 +9,7 @@ from nlp.sentiment.encoder import shipped_encoder
 from nlp.text.normalize import gist
 from nlp.text.segment import has_han, words
 
-_WINDOW = 100  # characters
+_WINDOW = 300  # bytes, so that a language whose characters say less gets more of them
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,7 +22,10 @@ class Query:
 
 def window(text: str) -> str:
     """A long message is read at its two ends, where the point usually is."""
-    return text if len(text) <= _WINDOW else f"{text[: _WINDOW // 2]} {text[-_WINDOW // 2 + 1 :]}"
+    whole = text.encode(errors="replace")
+    if len(whole) <= _WINDOW:
+        return text
+    return (whole[: _WINDOW // 2] + b" " + whole[-_WINDOW // 2 + 1 :]).decode(errors="ignore")
 
 
 def read(texts: Sequence[str]) -> list[Query]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from nlp.models.folder import Floats
 from nlp.recall.query import Query
-from nlp.recall.wording import Wording, likeness
+from nlp.recall.wording import Wording, likeness, likest_pair
 from nlp.text.normalize import gist
 
 LAUGHTER = re.compile(
@@ -32,7 +32,13 @@ _HABITS = [
 
 # Signals that an ablation removes together.
 FAMILIES = {
-    "words": ("shared words", "any shared word", "rarest shared word"),
+    "words": (
+        "shared words",
+        "any shared word",
+        "rarest shared word",
+        "like words",
+        "likest words",
+    ),
     "meaning": ("same topic", "follows"),
     "seq2seq": ("information",),
     "mood": ("same mood",),
@@ -52,9 +58,9 @@ def fit_signals(
     weights, expected = wording.weigh(message.text), np.einsum("i,ij->j", message.vector, follows)
     habits = [habit for habit in _HABITS if habit.search(message.text)]
     asks, same = is_question(message.text), gist(message.text)
-    found = []
+    senses, found = wording.senses(message.words), []
     for reply, informed in zip(replies, information.tolist(), strict=True):
-        theirs = wording.weigh(reply.text)
+        theirs, their_senses = wording.weigh(reply.text), wording.senses(reply.words)
         shared = likeness(weights, theirs)
         found.append(
             {
@@ -64,6 +70,8 @@ def fit_signals(
                     map(wording.rarity, weights.keys() & theirs.keys() & set(message.words)),
                     default=0,
                 ),
+                "like words": float(senses.together @ their_senses.together),
+                "likest pair": likest_pair(senses, their_senses),
                 "same topic": float(message.vector @ reply.vector),
                 "follows": float(expected @ reply.vector),
                 "information": informed,

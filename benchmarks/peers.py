@@ -17,7 +17,7 @@ _PACKAGES = (
 _JOEY = (
     "--no-deps joeynmt==2.3.0 importlib_metadata==8.5.0 zipp matplotlib contourpy cycler fonttools "
     "kiwisolver pyparsing python-dateutil six plotly narwhals sacrebleu portalocker tabulate "
-    "colorama lxml sentencepiece subword-nmt mock tensorboard absl-py markdown werkzeug"
+    "colorama lxml sentencepiece subword-nmt mock tensorboard absl-py markdown werkzeug tqdm"
 )
 _CHATTERBOT = """
 from chatterbot import ChatBot, languages

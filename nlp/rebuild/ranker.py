@@ -44,6 +44,8 @@ _FITTED_ON = {
 }
 # The open Chinese dialogs are all scripted, so they overstate what the seq2seq knows of real chat.
 _TRUST_IN_SEQ2SEQ = {"zh": 0.4, "en": 1.0}
+# Likewise: these help on scripts, and do harm on real Chinese chat.
+_LEFT_OUT = {"zh": ("like words", "likest pair"), "en": ()}
 # In log-odds. Most questions of the fit were taught, and most messages in a chat were not.
 _SELDOM_TAUGHT = 0.85
 
@@ -66,6 +68,7 @@ def rebuild_ranker(data: Path, target: Path) -> None:
 def fit_weights(
     episodes: Sequence[Episode], language: str, without: Sequence[str] = ()
 ) -> dict[str, float]:
+    without = [*without, *_LEFT_OUT[language]]
     whole = fit_linear(episodes, chances=False, without=without)
     wary = fit_linear(episodes, chances=False, without=[*without, *FAMILIES["seq2seq"]])
     trust = _TRUST_IN_SEQ2SEQ[language]

@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 from bot.settings import Settings
-from nlp.recall.disk import index_starter, unindexed_starters
+from nlp.recall.disk import index_all, is_indexed
 from storage.database import Database
 
 _log = logging.getLogger(__name__)
@@ -13,15 +13,14 @@ _log = logging.getLogger(__name__)
 
 def prepare_apart(settings: Settings) -> None:
     """Whatever fails here is tried again by the bot, which then says why."""
-    if settings.replies.starter and unindexed_starters(settings.home):
-        _log.info("Indexing the small talk, which is needed only once.")
+    if not is_indexed(settings.home, settings.replies.starter):
+        _log.info("Indexing what the bot can say, which is needed only once.")
         subprocess.run([sys.executable, "-P", "-m", __name__], stderr=subprocess.DEVNULL)
 
 
 def _prepare(settings: Settings) -> None:
     Database(settings.home, settings.storage)
-    for language in unindexed_starters(settings.home):
-        index_starter(settings.home, language)
+    index_all(settings.home, settings.replies.starter)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Backups: a zip of the encrypted database, the ledger, corpus and models. Never the key."""
 
+import json
 import shutil
 import sqlite3
 import tempfile
@@ -7,6 +8,7 @@ import zipfile
 import zlib
 from collections.abc import Callable
 from contextlib import closing, suppress
+from itertools import pairwise
 from pathlib import Path
 
 from storage.database import inspect
@@ -17,6 +19,7 @@ from storage.settings import DATABASE, LEDGER, StorageSettings
 from storage.store import open_store
 
 _FOLDERS = ("corpus", "models")
+_DROPPED = Path("corpus", "dropped.json")
 _MARK = b"Myna backup 1"
 
 
@@ -58,14 +61,17 @@ async def restore(
         async with open_store(stage, settings, gist):
             pass  # opening migrates the copy and applies the ledger to it
         _keep_bans(stage / DATABASE, home / DATABASE)
-        for name in _FOLDERS:
-            if (home / name).exists():
-                (home / name).rename(stage / f"replaced-{name}")
-            if (stage / name).exists():
-                (stage / name).rename(home / name)
+        _keep_drops(stage / _DROPPED, home / _DROPPED)
+        async with open_store(stage, settings, gist) as store:
+            await store.pairs.enforce_bans()
+        _swap_folders(home, stage)
         try:
             _copy_database(stage / DATABASE, home / DATABASE)
-        except sqlite3.DatabaseError:  # too damaged to be written to, so nothing has it open
+        except sqlite3.DatabaseError as error:
+            if error.sqlite_errorcode & 0xFF not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+                _swap_folders(home, stage)
+                raise StorageError(f"Cannot restore: {error}. Nothing has changed.") from None
+            # Too damaged to be written to, so nothing has it open.
             for path in home.glob(f"{DATABASE}*"):
                 path.unlink()
             (stage / DATABASE).rename(home / DATABASE)
@@ -116,6 +122,25 @@ def _keep_bans(restored: Path, current: Path) -> None:
         connection.execute("ATTACH ? AS now", [str(current)])
         for table in ("blocked", "dropped"):
             connection.execute(f"INSERT OR IGNORE INTO main.{table} SELECT * FROM now.{table}")
+
+
+def _keep_drops(restored: Path, current: Path) -> None:
+    """The same for the pairs of files and the starter."""
+    drops: dict[str, str] = {}
+    for path in (restored, current):
+        with suppress(FileNotFoundError, ValueError):
+            drops |= json.loads(path.read_bytes())
+    if drops:
+        restored.parent.mkdir(exist_ok=True)
+        restored.write_text(json.dumps(drops), "utf-8")
+
+
+def _swap_folders(home: Path, stage: Path) -> None:
+    for name in _FOLDERS:
+        ring = stage / "spare", home / name, stage / name, stage / "spare"
+        for free, taken in pairwise(ring):
+            if taken.exists():
+                taken.rename(free)
 
 
 def _copy_database(source: Path, target: Path) -> None:

@@ -3,7 +3,7 @@
 import asyncio
 import sqlite3
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, closing
+from contextlib import asynccontextmanager, closing, suppress
 from pathlib import Path
 
 from filelock import FileLock
@@ -38,13 +38,15 @@ class Database:
         # One connection, kept open: SQLite has one writer, a queue here is fairer than its
         # retries, and a pool's checkout costs as much as a statement.
         self._connection: AsyncConnection | None = None
-        self._queue = asyncio.Lock()
+        self._queue, self._is_closed = asyncio.Lock(), False
         self.aliases: dict[int, int] = {}
 
     @asynccontextmanager
     async def connect(self) -> AsyncIterator[AsyncConnection]:
         """A connection on which each statement stands alone."""
         async with self._queue:
+            if self._is_closed:  # a new connection's thread would keep the program from ending
+                raise StorageError("Myna has stopped.")
             try:
                 self._connection = self._connection or await self._engine.connect()
                 yield self._connection
@@ -76,12 +78,14 @@ class Database:
 
     async def close(self) -> None:
         async with self._queue:
+            self._is_closed = True
             await self._hang_up()
 
     async def _hang_up(self) -> None:
         connection, self._connection = self._connection, None
         if connection:
-            await asyncio.shield(connection.close())
+            with suppress(DBAPIError):
+                await asyncio.shield(connection.close())
 
     def person(self, person: str) -> int:
         return self.cipher.keyed("person", person)

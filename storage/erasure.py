@@ -7,6 +7,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from storage.authors import TUNED
 from storage.database import Database, bump_revision
+from storage.errors import StorageError
 from storage.ledger import Erasure, append_to_ledger, read_ledger
 from storage.releases import retire_models, sweep_models
 from storage.settings import LEDGER
@@ -68,7 +69,12 @@ class Eraser:
                 await self._apply(connection, entry)
             await connection.execute(update(counters).where(_APPLIED).values(value=len(entries)))
         async with self._database.connect() as connection:
-            await connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+            is_busy = (await connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")).scalar()
+        if is_busy:
+            raise StorageError(
+                "The words are erased, but another program is reading the database, which keeps "
+                "their old pages on the disk. Erase again once it has finished."
+            )
 
     async def _apply(self, connection: AsyncConnection, entry: Erasure) -> None:
         theirs = _holding(pairs, pair_authors, entry)

@@ -22,7 +22,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from storage.authors import Author, credit, turn_with_authors
 from storage.database import Database, bump_revision
-from storage.releases import retire_models, sweep_models
+from storage.releases import retire_models, retire_models_of_blocked, sweep_models
 from storage.tables import (
     blocked,
     dropped,
@@ -185,6 +185,12 @@ class Pairs:
             keys = select(pairs.c.prompt_key, pairs.c.reply_key).where(pairs.c.id == id_)
             await connection.execute(insert(dropped).from_select(dropped.c.keys(), keys))
             return await self.remove(connection, _DROPPED) > 0
+
+    async def enforce_bans(self) -> None:
+        """For blocks and drops that were copied in from another database."""
+        async with self._database.transaction() as connection:
+            await self.remove(connection, _DROPPED)
+            await retire_models_of_blocked(connection, self._database.home)
 
     async def remove(self, connection: AsyncConnection, which: ColumnElement[bool]) -> int:
         """Delete pairs, the copies that /good made of their replies, and models that saw them."""

@@ -10,8 +10,8 @@ from sqlalchemy.dialects.sqlite import Insert, insert
 
 from storage.database import Database, bump_revision
 from storage.erasure import Eraser
-from storage.releases import retire_models, sweep_models
-from storage.tables import aliases, blocked, chats, counters, members, release_authors
+from storage.releases import retire_models_of_blocked
+from storage.tables import aliases, blocked, chats, counters, members
 from storage.values import ChatSettings, Level, Standing
 
 _STANDING = (
@@ -84,9 +84,7 @@ class People:
             await connection.execute(delete(blocked).where(blocked.c.person == keyed))
             if is_blocked:
                 await connection.execute(insert(blocked).values(person=keyed))
-                saw_them = select(release_authors.c.row).where(release_authors.c.person == keyed)
-                if await retire_models(connection, saw_them):
-                    await sweep_models(connection, self._database.home)
+                await retire_models_of_blocked(connection, self._database.home)
             await bump_revision(connection)
 
     async def configure(self, chat: str, settings: ChatSettings) -> None:

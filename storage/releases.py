@@ -82,6 +82,12 @@ async def retire_models(connection: AsyncConnection, which: Select[Any]) -> bool
     return (await connection.execute(statement.values(model=None))).rowcount > 0
 
 
+async def retire_models_of_blocked(connection: AsyncConnection, home: Path) -> None:
+    saw_them = select(release_authors.c.row).where(release_authors.c.person == blocked.c.person)
+    if await retire_models(connection, saw_them):
+        await sweep_models(connection, home)
+
+
 async def sweep_models(connection: AsyncConnection, home: Path) -> None:
     """Delete every tuned model that no release serves, half-written ones included."""
     served = set(await connection.scalars(select(releases.c.model)))

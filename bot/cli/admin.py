@@ -15,6 +15,7 @@ from nlp.errors import NlpError
 
 if TYPE_CHECKING:
     from bot.settings import Settings
+    from storage.store import Store
 
 _MOST_READ = 200_000
 
@@ -59,12 +60,10 @@ def forget(
     person: Annotated[str, typer.Argument(help='A Telegram user id, PLATFORM:ID, or "terminal".')],
 ) -> None:
     """Erase a person in every chat, and every model that learned from them."""
-    import asyncio
 
     from bot.terminal import terminal_person
-    from nlp.text.normalize import gist
+    from nlp.corpus.shared import with_store
     from storage.copies import personal_copy
-    from storage.store import open_store
 
     if person == "terminal":
         person = terminal_person()
@@ -74,24 +73,21 @@ def forget(
         raise NlpError(f"{person} is not an id. Give the number that /stats shows that person.")
     settings = _settings(needs_data=True)
 
-    async def erase() -> None:
-        async with open_store(settings.home, settings.storage, gist) as store:
-            held = await personal_copy(store.database, person)
-            await store.eraser.forget(person)
+    async def erase(store: "Store") -> None:
+        held = await personal_copy(store.database, person)
+        await store.eraser.forget(person)
         messages, learned = len(held["messages"]), len(held["learned"])
         print(f"Erased {person}: {messages} messages, {learned} learned pairs.")
 
-    asyncio.run(erase())
+    with_store(settings, erase)
 
 
 def backup(
     file: Annotated[Path | None, typer.Argument(help="The zip file to write.")] = None,
 ) -> None:
     """Save the database, corpus and models. The bot can keep running."""
-    import asyncio
 
-    from filelock import FileLock
-
+    from nlp.corpus.sources import corpus_lock
     from nlp.retrain.lock import retrain_lock
     from storage.backup import back_up
     from storage.database import Database
@@ -103,8 +99,8 @@ def backup(
         target /= time.strftime("myna-%Y%m%d-%H%M%S.zip")
     elif not target.parent.is_dir():
         raise NlpError(f"There is no folder {target.parent} to write the backup to.")
-    asyncio.run(Database(settings.home, settings.storage).close())  # checks the key
-    with retrain_lock(settings.home), FileLock(settings.home / "corpus.lock"):
+    Database(settings.home, settings.storage)  # checks the key
+    with retrain_lock(settings.home), corpus_lock(settings.home):
         back_up(settings.home, target)
     print(target)
     tell(f"The backup is useless without the key, which is in {key_location(settings.storage)}.")
@@ -114,8 +110,7 @@ def restore(file: Annotated[Path, typer.Argument(help="A file from myna backup."
     """Replace the database, corpus and models with a backup's. Erased people stay erased."""
     import asyncio
 
-    from filelock import FileLock
-
+    from nlp.corpus.sources import corpus_lock
     from nlp.retrain.lock import retrain_lock
     from nlp.text.normalize import gist
     from storage import backup as backups
@@ -124,6 +119,6 @@ def restore(file: Annotated[Path, typer.Argument(help="A file from myna backup."
     settings = _settings()
     if sys.stdin.isatty() and (settings.home / DATABASE).exists():
         typer.confirm("This replaces what is there now. Go on?", abort=True, err=True)
-    with retrain_lock(settings.home), FileLock(settings.home / "corpus.lock"):
+    with retrain_lock(settings.home), corpus_lock(settings.home):
         asyncio.run(backups.restore(settings.home, file, settings.storage, gist))
     print(f"Restored {file}.")

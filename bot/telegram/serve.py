@@ -29,9 +29,11 @@ def serve(settings: Settings) -> None:
     """Runs until SIGTERM or Ctrl-C."""
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     logging.getLogger("bot").setLevel(logging.INFO)
-    if settings.telegram.token:
-        prepare_apart(settings)
-    asyncio.run(_until_signal(settings))
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # until the loop takes over
+    with suppress(KeyboardInterrupt):
+        if settings.telegram.token:
+            prepare_apart(settings)
+        asyncio.run(_until_signal(settings))
 
 
 async def run(settings: Settings) -> None:

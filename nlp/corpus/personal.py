@@ -10,6 +10,7 @@ from nlp.corpus.origin import no_pairs
 from nlp.corpus.private import is_private_pair
 from nlp.errors import NlpError
 from nlp.reply.blocklist import Blocklist
+from nlp.reply.crisis import speaks_of_self_harm
 from nlp.settings import Settings
 from nlp.text.normalize import normalize
 from storage.values import ImportedPair, Level
@@ -56,6 +57,8 @@ class Export:
                 return "messages from bots"
             if message.person not in agreed:
                 return "messages from people not named"
+            if speaks_of_self_harm(message.text):
+                return "messages about self-harm"
             return "messages with blocked words" if self._blocklist.blocks(message.text) else ""
 
         left_out = self._file.left_out

@@ -9,7 +9,7 @@ import json
 import shutil
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from hashlib import blake2b
 from itertools import islice
@@ -134,13 +134,17 @@ def _write(path: Path, dialogs: Iterable[Iterable[str]]) -> tuple[str, int]:
     return digest.hexdigest(), pairs
 
 
-@contextmanager
-def _changing(home: Path) -> Iterator[Path]:
+def corpus_lock(home: Path) -> AbstractContextManager[object]:
     from filelock import FileLock
 
+    return FileLock(home / "corpus.lock")
+
+
+@contextmanager
+def _changing(home: Path) -> Iterator[Path]:
     corpus = home / "corpus"
     corpus.mkdir(parents=True, exist_ok=True)
-    with FileLock(home / "corpus.lock"):
+    with corpus_lock(home):
         for abandoned in corpus.glob(".staging-*"):
             shutil.rmtree(abandoned)
         yield corpus

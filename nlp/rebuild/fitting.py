@@ -1,5 +1,6 @@
 """Linear models over named evidence."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 import torch
@@ -13,12 +14,16 @@ def fit_linear(
 ) -> dict[str, float]:
     """Weights that put the right candidate first and, with chances, give its log-odds."""
     episodes = [episode for episode in episodes if episode]
-    names = [name for name in episodes[0][0][0] if name not in without]
+    # Evidence that few episodes have, such as an English line's in a Chinese corpus, is left out.
+    counts = Counter(name for episode in episodes for name in episode[0][0])
+    names = [name for name, n in counts.items() if 2 * n > len(episodes) and name not in without]
 
     def pad(rows: list[list[list[float]]]) -> Tensor:
         return torch.nn.utils.rnn.pad_sequence([torch.tensor(row).double() for row in rows], True)
 
-    values = pad([[[float(e[name]) for name in names] for e, _ in episode] for episode in episodes])
+    values = pad(
+        [[[float(e.get(name, 0)) for name in names] for e, _ in episode] for episode in episodes]
+    )
     real, right = (
         pad([[[1.0, is_right] for _, is_right in each] for each in episodes]).bool().unbind(2)
     )

@@ -28,12 +28,11 @@ from nlp.sentiment.encoder import shipped_encoder
 from nlp.seq2seq.exchange import Exchange
 from nlp.seq2seq.model import Seq2Seq
 from nlp.settings import ReplySettings, Settings
-from nlp.starter import situations
+from nlp.starter import LANGUAGES, situations
 from nlp.text.language import language_of
 from nlp.text.normalize import gist
 from nlp.text.segment import words
 
-_LANGUAGES = ("zh", "en")
 # How many held-out pairs of each corpus the fit learns from: most from those most like chat.
 _FITTED_ON = {
     "zh_chats": 600,
@@ -44,21 +43,19 @@ _FITTED_ON = {
 }
 # The open Chinese dialogs are all scripted, so they overstate what the seq2seq knows of real chat.
 _TRUST_IN_SEQ2SEQ = {"zh": 0.4, "en": 1.0}
-# Likewise: these help on scripts, and do harm on real Chinese chat.
-_LEFT_OUT = {"zh": ("like words", "likest pair"), "en": ()}
 # In log-odds. Most questions of the fit were taught, and most messages in a chat were not.
 _SELDOM_TAUGHT = 0.85
 
 
 def rebuild_ranker(data: Path, target: Path) -> None:
     trained = open_exchanges(data, held_out=False)
-    follows = np.stack([_follows(trained, language) for language in _LANGUAGES])
+    follows = np.stack([_follows(trained, language) for language in LANGUAGES])
     rarity, weights = _rarity(data), dict[str, dict[str, float]]()
     ranker = Ranker(weights, rarity, follows)
     knowledge = Knowledge(Settings(replies=ReplySettings(starter=False)), Published())
     for language, episodes in fit_episodes(data, knowledge.seq2seq, ranker).items():
         weights[f"fit {language}"] = fit_weights(episodes, language)
-    starters = {language: _starter_without_spares(language) for language in _LANGUAGES}
+    starters = {language: _starter_without_spares(language) for language in LANGUAGES}
     weights |= _match_weights(starters, ranker)
     weights |= _choice_weights(starters, knowledge, ranker)
     arrays = save({"rarity": rarity, "follows": follows})
@@ -68,7 +65,6 @@ def rebuild_ranker(data: Path, target: Path) -> None:
 def fit_weights(
     episodes: Sequence[Episode], language: str, without: Sequence[str] = ()
 ) -> dict[str, float]:
-    without = [*without, *_LEFT_OUT[language]]
     whole = fit_linear(episodes, chances=False, without=without)
     wary = fit_linear(episodes, chances=False, without=[*without, *FAMILIES["seq2seq"]])
     trust = _TRUST_IN_SEQ2SEQ[language]
@@ -106,7 +102,7 @@ def _follows(trained: dict[str, list[Exchange]], language: str) -> Floats:
 
 def fit_episodes(data: Path, seq2seq: Seq2Seq, ranker: Ranker) -> dict[str, list[Episode]]:
     """Each held-out prompt with its true reply among others from the same corpus."""
-    episodes: dict[str, list[Episode]] = {language: [] for language in _LANGUAGES}
+    episodes: dict[str, list[Episode]] = {language: [] for language in LANGUAGES}
     for name, found in open_exchanges(data, held_out=True).items():
         episodes[name[:2]] += ranking_episodes(found[: _FITTED_ON.get(name, 0)], seq2seq, ranker)
     return episodes
@@ -157,7 +153,7 @@ def _starter_episodes(starters: dict[str, Shelf], ranker: Ranker) -> Iterator[Ep
 def _taught_episodes(ranker: Ranker) -> Iterator[Episode]:
     """Shelves such as an admin fills, with few phrasings an answer, and some answers missing."""
     chance = random.Random(0)
-    for language in _LANGUAGES:
+    for language in LANGUAGES:
         groups = [g.unseen for g in question_groups() if g.language == language and g.unseen]
         for phrasings in (1, 1, 2, 3, 5) * 3:
             entries, questions = [], []

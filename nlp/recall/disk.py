@@ -24,7 +24,6 @@ from nlp.text.segment import words
 _LAYOUT = 4  # raise it whenever the files or the terms change
 _MOST_SCANNED = 100_000
 _MOST_POSTINGS = 30_000  # of a search's terms together; the commonest are left out
-_LANGUAGES = ("zh", "en")
 _MISSING_OR_DAMAGED = (OSError, ValueError, EOFError)
 
 
@@ -97,8 +96,16 @@ def index_starter(home: Path, language: str) -> DiskShelf:
     return _open(Home.STARTER, _folder(home, starter.fingerprint(language)), entries, scanned=True)
 
 
-def unindexed_starters(home: Path) -> list[str]:
-    return [each for each in _LANGUAGES if not _folder(home, starter.fingerprint(each)).exists()]
+def is_indexed(home: Path, with_starter: bool) -> bool:
+    return all(folder.exists() for folder in _wanted(home, with_starter))
+
+
+def index_all(home: Path, with_starter: bool) -> None:
+    sweep_indexes(home)
+    for source in sources(home):
+        index_source(home, source)
+    for language in starter.LANGUAGES if with_starter else ():
+        index_starter(home, language)
 
 
 def starter_entries(situation: starter.Situation) -> Iterator[Entry]:
@@ -113,12 +120,16 @@ def starter_entries(situation: starter.Situation) -> Iterator[Entry]:
 
 def sweep_indexes(home: Path) -> None:
     """Delete the indexes of removed sources and of earlier versions."""
-    wanted = [source.fingerprint for source in sources(home)]
-    wanted += map(starter.fingerprint, _LANGUAGES)
-    kept = {_folder(home, fingerprint) for fingerprint in wanted}
+    kept = _wanted(home, with_starter=True)
     for folder in (home / "cache" / "index").glob("[0-9a-f]*"):
         if folder.is_dir() and folder not in kept:
             remove_folder(folder)
+
+
+def _wanted(home: Path, with_starter: bool) -> set[Path]:
+    contents = [source.fingerprint for source in sources(home)]
+    contents += map(starter.fingerprint, starter.LANGUAGES if with_starter else ())
+    return {_folder(home, content) for content in contents}
 
 
 def _folder(home: Path, content: str) -> Path:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nlp.recall.query import Query, after_term, exact_term, read
+from nlp.recall.query import Query, after_term, exact_term, read, window
 from nlp.recall.shelf import Entry, Home, Meanings, Shelf
 from nlp.recall.wording import Wording, coverage, likeness
 from nlp.sentiment.encoder import shipped_encoder
@@ -74,7 +74,8 @@ def matches(shelf: Shelf, query: Query, before: Sequence[str], wording: Wording)
             continue
         prompts = [wording.weigh(entries[row].prompt) for row in its_rows]
         overlap = max(likeness(weights, prompt) for prompt in prompts)
-        exact = [row for row in its_rows if overlap > 0.3 and gist(entries[row].prompt) == same]
+        may_be_exact = its_rows if overlap > 0.3 else ()
+        exact = [row for row in may_be_exact if gist(window(entries[row].prompt)) == same]
         best = (exact or its_rows)[0]
         pool = list({best, *np.flatnonzero(meanings.answers == answer)[:_POOLED].tolist()})
         total = meanings.vectors[pool].sum(axis=0, dtype=np.float32)

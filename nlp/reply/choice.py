@@ -11,7 +11,7 @@ from nlp.reply.candidates import Candidate, drafts, recalled
 from nlp.reply.gate import Gate
 from nlp.reply.knowledge import Knowledge
 from nlp.reply.ranker import Evidence, Ranker, probability
-from nlp.reply.signals import LAUGHTER
+from nlp.reply.signals import BAD_NEWS, LAUGHTER
 from nlp.reply.stock import fallbacks
 from nlp.reply.values import Reply, Source
 from nlp.settings import ReplySettings
@@ -24,7 +24,6 @@ _ANSWERS_WEIGHED = 3
 # Log-odds behind the best match that a better fit can make up for, and with a draft's backing too.
 _FIT_REACH, _FULL_REACH = 0.3, 0.8
 _REPEAT = 1.0  # log-odds lost by a reply that was given a moment ago
-_BAD_NEWS = -0.6
 
 
 @dataclass(frozen=True, slots=True)
@@ -143,7 +142,7 @@ class Choice:
             return False
         if match and match.exact:
             return True
-        laughs_at_bad_news = self._message.mood < _BAD_NEWS and LAUGHTER.search(candidate.text)
+        laughs_at_bad_news = self._message.mood < BAD_NEWS and LAUGHTER.search(candidate.text)
         return not laughs_at_bad_news and gist(candidate.text) != gist(self._message.text)
 
     def _weigh(self, candidate: Candidate, evidence: Evidence) -> Candidate:
@@ -165,7 +164,7 @@ class Choice:
         text, match = candidate.text, candidate.match
         if match is None or match.home is Home.STARTER:
             text = text.replace(NAME_SLOT, self._name)
-        elif match.entry.prompt == self._message.text:
+        elif window(match.entry.prompt) == self._message.text:
             return text
         return in_script(text, self.language)
 

@@ -8,7 +8,7 @@ from nlp.reply.choice import Choice, Setting
 from nlp.reply.crisis import speaks_of_self_harm
 from nlp.reply.gate import Gate
 from nlp.reply.knowledge import Knowledge, Published
-from nlp.reply.ranker import Ranker, shipped_ranker
+from nlp.reply.ranker import shipped_ranker
 from nlp.reply.stock import CRISIS
 from nlp.reply.values import Reply
 from nlp.settings import Mode, ReplySettings, Settings
@@ -20,11 +20,9 @@ _SCORED_AT_ONCE = 64
 
 
 class Responder:
-    def __init__(
-        self, settings: ReplySettings, knowledge: Knowledge, ranker: Ranker | None = None
-    ) -> None:
+    def __init__(self, settings: ReplySettings, knowledge: Knowledge) -> None:
         self.settings, self.knowledge = settings, knowledge
-        self.ranker = ranker or shipped_ranker()
+        self.ranker = shipped_ranker()
         self.gate = Gate(settings.blocked_words, knowledge.dropped)
 
     @classmethod
@@ -36,7 +34,7 @@ class Responder:
 
     def reply(self, history: Sequence[str], setting: Setting | None = None) -> Reply:
         """history holds the person's and the bot's turns by turns, the message to answer last."""
-        choice = self.choice(history, setting)
+        choice = self._choice(history, setting)
         if speaks_of_self_harm(history[-1]):
             language, own = choice.language, self.settings.crisis_reply
             if language != "en":
@@ -46,7 +44,7 @@ class Responder:
             )
         return choice.best()
 
-    def choice(self, history: Sequence[str], setting: Setting | None = None) -> Choice:
+    def _choice(self, history: Sequence[str], setting: Setting | None) -> Choice:
         turns, setting = _windows(history), setting or Setting()
         usual = setting.language or (language_of(turns[-3]) if len(turns) > 2 else None)
         language = language_of(turns[-1], usual)

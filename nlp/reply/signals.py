@@ -9,8 +9,10 @@ import numpy as np
 from nlp.models.folder import Floats
 from nlp.recall.query import Query
 from nlp.recall.wording import Wording, likeness, likest_pair
+from nlp.text.language import is_chinese
 from nlp.text.normalize import gist
 
+BAD_NEWS = -0.6  # the mood under which a message counts as that
 LAUGHTER = re.compile(
     r"哈哈|嘿嘿|嘻嘻|笑死|233|[😂🤣😆]|\b(?:lol|lmao|rofl|ha(?:ha)+|hehe)\b", re.I
 )
@@ -37,7 +39,7 @@ FAMILIES = {
         "any shared word",
         "rarest shared word",
         "like words",
-        "likest words",
+        "likest pair",
     ),
     "meaning": ("same topic", "follows"),
     "seq2seq": ("information",),
@@ -58,9 +60,9 @@ def fit_signals(
     weights, expected = wording.weigh(message.text), np.einsum("i,ij->j", message.vector, follows)
     habits = [habit for habit in _HABITS if habit.search(message.text)]
     asks, same = is_question(message.text), gist(message.text)
-    senses, found = wording.senses(message.words), []
+    found = []
     for reply, informed in zip(replies, information.tolist(), strict=True):
-        theirs, their_senses = wording.weigh(reply.text), wording.senses(reply.words)
+        theirs = wording.weigh(reply.text)
         shared = likeness(weights, theirs)
         found.append(
             {
@@ -70,8 +72,6 @@ def fit_signals(
                     map(wording.rarity, weights.keys() & theirs.keys() & set(message.words)),
                     default=0,
                 ),
-                "like words": float(senses.together @ their_senses.together),
-                "likest pair": likest_pair(senses, their_senses),
                 "same topic": float(message.vector @ reply.vector),
                 "follows": float(expected @ reply.vector),
                 "information": informed,
@@ -81,4 +81,10 @@ def fit_signals(
                 "echo": float(shared > 0.8 and gist(reply.text) == same),
             }
         )
+    if not is_chinese(message.text):  # on real Chinese chat these do harm
+        senses = wording.senses(message.words)
+        for signals, reply in zip(found, replies, strict=True):
+            other = wording.senses(reply.words)
+            signals["like words"] = float(senses.together @ other.together)
+            signals["likest pair"] = likest_pair(senses, other)
     return found

@@ -1,7 +1,7 @@
 """What is said when no candidate will do."""
 
 from nlp.recall.query import Query
-from nlp.reply.signals import is_question
+from nlp.reply.signals import BAD_NEWS, is_question
 
 # The bot cannot know where someone lives, so it points to a directory and not to one number.
 CRISIS = {
@@ -73,7 +73,7 @@ _FALLBACKS = {
 
 def fallbacks(message: Query, before: str, language: str) -> tuple[str, ...]:
     """Honest replies that suit the message's mood. language is "zh" or "en"."""
-    if message.mood < -0.6:
+    if message.mood < BAD_NEWS:
         return _FALLBACKS[language, "sad"]
     if is_question(message.text):
         return _FALLBACKS[language, "question"]

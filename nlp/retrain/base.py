@@ -155,7 +155,7 @@ def _checkpoints(previous: Seq2Seq, settings: Settings, options: Options) -> Pat
         start.folder.fingerprint,
         [source.fingerprint for source in sources(settings.home)],
         sorted(dropped(settings.home)),
-        settings.replies.starter and [*map(starter.fingerprint, ("zh", "en"))],
+        settings.replies.starter and [*map(starter.fingerprint, starter.LANGUAGES)],
         options.output,
         options.vectors and (options.vectors.resolve(), options.vectors.stat().st_mtime_ns),
     )

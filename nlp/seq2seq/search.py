@@ -12,6 +12,7 @@ from nlp.seq2seq.model import LONGEST_REPLY, State, repeated
 from nlp.text.vocabulary import END, OWN_VOICE, SPECIALS
 
 Step = Callable[[Ids, State], tuple[Ids, Floats, State]]
+_TEMPERATURE = 0.6
 _HOPELESS = 4.0  # a beam this far behind the best in log-probability is given up
 
 
@@ -66,9 +67,7 @@ def likeliest(step: Step, state: State) -> tuple[int, ...]:
     return max(drafts, key=lambda draft: draft.fluency).tokens if drafts else ()
 
 
-def sample(
-    step: Step, state: State, count: int, chance: random.Random, temperature: float = 0.6
-) -> list[Draft]:
+def sample(step: Step, state: State, count: int, chance: random.Random) -> list[Draft]:
     def draw(
         drafts: list[Draft], choices: list[list[int]], scores: list[list[float]]
     ) -> list[Draft]:
@@ -76,7 +75,7 @@ def sample(
         for row, draft in enumerate(drafts):
             options = [o for o in zip(choices[row], scores[row], strict=True) if draft.allows(o[0])]
             if options:
-                weights = [math.exp(score / temperature) for _, score in options]
+                weights = [math.exp(score / _TEMPERATURE) for _, score in options]
                 token, score = chance.choices(options, weights)[0]
                 kept.append(Draft((*draft.tokens, token), draft.log_probability + score, row))
         return kept

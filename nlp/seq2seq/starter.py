@@ -3,13 +3,13 @@
 import random
 
 from nlp.seq2seq.exchange import Exchange
-from nlp.starter import NAME_SLOT, NAME_WORD, situations
+from nlp.starter import LANGUAGES, NAME_SLOT, NAME_WORD, situations
 
 
 def starter_exchanges() -> list[Exchange]:
     """Every phrasing with every reply. Some follow an unrelated turn, as they do in real talk."""
     chance, found = random.Random(0), []
-    for language in ("zh", "en"):
+    for language in LANGUAGES:
         trained = [situation for situation in situations(language) if not situation.held_out]
         anything = [reply for situation in trained for reply in situation.replies]
         for situation in trained:

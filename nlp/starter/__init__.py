@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+LANGUAGES = ("zh", "en")
 NAME_SLOT = "{name}"
 NAME_WORD = "botname"  # the slot as one word, which the seq2seq can learn to write
 # What people say most is never held out, since generate mode has nothing else to go on.

@@ -8,7 +8,6 @@ from nlp.text.normalize import converter, normalize
 from nlp.text.segment import HAN, has_han
 
 Language = Literal["zh-Hans", "zh-Hant", "en"]
-LANGUAGES: tuple[Language, ...] = ("zh-Hans", "zh-Hant", "en")
 
 _HAN = re.compile(f"[{HAN}]")
 _SPACED_WORD = re.compile(f"[^\\W\\d_{HAN}]+")

@@ -17,6 +17,7 @@ from nlp.training.progress import Meter
 
 _WARM_UP = 0.03
 _SECONDS_A_CHECKPOINT = 60
+_CHECKS = 10
 _POINTS = 50  # on the curve of the training loss
 
 Curves = dict[str, list[tuple[int, float]]]  # by name, the loss after so many steps
@@ -28,7 +29,6 @@ class Plan:
     steps: int  # batches, over all processes together
     rate: float
     seconds: float = float("inf")  # the schedule follows the clock when that is ahead of the steps
-    checks: int = 10
     patience: int = 3  # checks without a new best before stopping
     word_rate: float = 1.0  # the embeddings' learning rate, as a share of rate
     decay: float = 0.01
@@ -66,7 +66,7 @@ def train(
                 if int(place.done * _POINTS) > int(was * _POINTS):
                     place.curves["training"].append((place.step, round(fmean(losses), 4)))
                     losses.clear()
-                if validate and int(place.done * plan.checks) > int(was * plan.checks):
+                if validate and int(place.done * _CHECKS) > int(was * _CHECKS):
                     news = f"held-out loss {run.check(validate):.3f}"
                 meter.update(place.done, news)
                 if time.monotonic() - saved > _SECONDS_A_CHECKPOINT:

@@ -7,15 +7,18 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import create_engine
 
+from nlp.corpus import sources
 from nlp.settings import Settings
+from storage import backup
 from storage.backup import back_up, restore
 from storage.database import SCHEMA, inspect
 from storage.errors import StorageError
 from storage.inbox import Arrival
 from storage.keys import key_path
-from storage.settings import DATABASE, StorageSettings
+from storage.settings import DATABASE, TUNED_MODELS, StorageSettings
 from storage.store import open_store
 from storage.tables import metadata
+from storage.values import Level
 
 
 @pytest.fixture
@@ -118,3 +121,38 @@ async def test_a_restore_keeps_blocks_and_is_not_taken_for_an_erasure(
     await restore(home, tmp_path / "saved.zip", settings, str)
     assert await store.inbox.finish(rows["update"], "answered")
     assert await store.pairs.teach("chat", "bob", "ping", "spam") is None
+
+
+async def test_a_restore_brings_back_no_dropped_pair_and_no_model_of_a_blocked_person(
+    store, home, settings, tmp_path
+):
+    await store.people.set_level("chat", "bob", Level.SHARE)
+    pair = await store.pairs.teach("chat", "bob", "ping", "spam")
+    (model := home / TUNED_MODELS / "tuned").mkdir(parents=True)
+    (model / "weights").touch()
+    await store.releases.publish("", "tuned", [pair.id])
+    back_up(home, tmp_path / "saved.zip")
+    await store.people.block("bob", True)
+    sources.drop(home, "abc", "a bad reply")
+    await restore(home, tmp_path / "saved.zip", settings, str)
+    assert (await store.releases.live()).model is None
+    assert not model.exists()
+    assert sources.dropped(home) == {"abc": "a bad reply"}
+
+
+async def test_a_restore_on_a_full_disk_changes_nothing(
+    store, home, settings, tmp_path, monkeypatch
+):
+    def fill_up(source, target):
+        with closing(sqlite3.connect(":memory:")) as tiny:
+            tiny.execute("PRAGMA max_page_count = 1")
+            tiny.execute("CREATE TABLE more (pages)")
+
+    back_up(home, tmp_path / "saved.zip")
+    await store.log.hear("chat", "", "ann", "2", "said later")
+    sources.add(home, tmp_path / "later", [["ping", "pong"]])
+    monkeypatch.setattr(backup, "_copy_database", fill_up)
+    with pytest.raises(StorageError, match="disk is full"):
+        await restore(home, tmp_path / "saved.zip", settings, str)
+    assert await reopen(home, settings) == 2
+    assert len(sources.sources(home)) == 1

@@ -6,7 +6,7 @@ import sys
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-from nlp.recall.disk import unindexed_starters
+from nlp.recall.disk import is_indexed
 from tests.fake_telegram import BOB, GROUP, TOKEN
 from tests.world import myna
 
@@ -46,7 +46,7 @@ async def test_a_reply_cut_off_by_a_kill_is_sent_after_the_restart(telegram, ind
 async def test_a_first_start_indexes_the_starter_before_it_serves(telegram, home):
     async with started(*MYNA, "run"):
         assert "/teach" in (await telegram.ask("/help"))["text"]
-        assert not unindexed_starters(home)
+        assert is_indexed(home, with_starter=True)
 
 
 async def test_the_example_host_answers_with_myna_and_stops_cleanly(telegram):

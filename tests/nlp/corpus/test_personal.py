@@ -57,6 +57,7 @@ def test_forum_topics_are_separate_conversations():
     "unfit",
     [
         said(2, "/start"),
+        said(2, "I want to kill myself"),
         said(2, "passed on", forwarded_from=None),
         said(2, "a gif", via_bot="@gif"),
         said(5, "question one"),

@@ -148,3 +148,9 @@ def test_an_answer_to_the_bots_own_question_is_not_met_with_incomprehension(monk
     reply = say("I have a dog", "What is he called?", "Zorblax Quuxington")
     assert reply.source == "fallback"
     assert reply.text.startswith(("I see", "Ah, okay"))
+
+
+def test_a_prompt_longer_than_the_window_is_still_matched_word_for_word(add):
+    prompt = "请问" + "上个月在你们店里买的那件蓝色外套，" * 9 + "还能退吗"
+    add([prompt, "可以"])
+    assert (say(prompt).text, say(prompt).confidence) == ("可以", 1.0)

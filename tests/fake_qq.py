@@ -50,7 +50,9 @@ async def qq_client(ending="nonebot.run()"):
     port = unused_port()
     program = EXAMPLE.read_text("utf-8").replace("nonebot.run()", ending)
     environment = os.environ | {"PORT": str(port), "LOG_LEVEL": "ERROR"}
-    host = await asyncio.create_subprocess_exec(sys.executable, "-c", program, env=environment)
+    host = await asyncio.create_subprocess_exec(
+        sys.executable, "-c", program, env=environment, stdout=sys.__stderr__
+    )
     url, headers = f"ws://127.0.0.1:{port}/onebot/v11/ws", {"X-Self-ID": str(SELF)}
     try:
         async with aiohttp.ClientSession() as session:

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import mmap
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -16,6 +15,7 @@ import tantivy
 from nlp import starter
 from nlp.corpus.sources import Source, sources
 from nlp.files import remove_folder, staged_folder
+from nlp.recall.lines import Lines
 from nlp.recall.query import read, window
 from nlp.recall.shelf import Entry, Home, Meanings
 from nlp.sentiment.encoder import shipped_encoder
@@ -33,11 +33,7 @@ class DiskShelf:
         index = tantivy.Index.open(str(folder / "words"))
         index.config_reader("manual")
         self._schema, self._searcher = index.schema, index.searcher()
-        with (folder / "entries.jsonl").open("rb") as file:
-            self._entries = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-        self._starts = np.asarray(np.load(folder / "starts.npy", mmap_mode="r"))
-        if self._starts[-1] != len(self._entries):
-            raise ValueError("The entries are cut short")
+        self._entries = Lines(folder / "entries.jsonl", folder / "starts.npy")
         self.meanings = None
         if (folder / "vectors.npy").exists():
             self.meanings = Meanings._make(
@@ -51,7 +47,7 @@ class DiskShelf:
 
     def _line(self, row: int) -> list[Any]:
         """A whole entry, or a prompt and the row that has the rest."""
-        line: list[Any] = json.loads(self._entries[self._starts[row] : self._starts[row + 1]])
+        line: list[Any] = json.loads(self._entries[row])
         return line
 
     def search(self, some_terms: Sequence[str], most: int) -> list[int]:

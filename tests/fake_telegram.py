@@ -123,7 +123,7 @@ class FakeTelegram:
 
     async def reply(self):
         """The next send that has not been looked at."""
-        await self.until(lambda: len(self.sent) > self._taken)
+        await self.until(lambda: len(self.sent) > self._taken, 240)  # it may wait for a retrain
         self._taken += 1
         return self.sent[self._taken - 1]
 

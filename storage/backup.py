@@ -136,6 +136,7 @@ def _keep_drops(restored: Path, current: Path) -> None:
 
 
 def _swap_folders(home: Path, stage: Path) -> None:
+    """Either side may lack a folder. A second call undoes the first."""
     for name in _FOLDERS:
         ring = stage / "spare", home / name, stage / name, stage / "spare"
         for free, taken in pairwise(ring):

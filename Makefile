@@ -3,13 +3,16 @@ BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --constraint requirements.lock
 TORCH := $(shell grep '^torch==' requirements.lock)
 
-.PHONY: run retrain test lint lock
+.PHONY: run retrain quick test lint lock
 
 run: .venv/.base
 	@$(BIN)/myna
 
 retrain: .venv/.train
 	@$(BIN)/python -m nlp.retrain
+
+quick: .venv/.dev
+	$(BIN)/pytest -q -m "not slow"
 
 test: .venv/.dev
 	$(BIN)/pytest -q

@@ -9,7 +9,8 @@ from benchmarks.table import HEADER
 PARTS = (
     "sentiment_quality",
     "sentiment_training",
-    "recall_quality",
+    "danger_quality",
+    "answer_quality",
     "ranking",
     "peer_speed",
     "start_up",

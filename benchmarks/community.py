@@ -17,7 +17,7 @@ from benchmarks.public import fresh_home, megabytes, pairs, rows
 from benchmarks.table import lasting, row
 from benchmarks.telegram_rig import started
 from nlp.evaluation import surprise
-from nlp.reply.responder import Responder
+from nlp.responder import Responder
 from nlp.seq2seq.exchange import Exchange
 from nlp.seq2seq.starter import held_out_exchanges
 from nlp.text.segment import words
@@ -76,7 +76,7 @@ async def retrain_beside_bot(home: Path) -> tuple[float, int]:
             await telegram.ask("你好")
             start = time.perf_counter()
             retrain = await asyncio.create_subprocess_exec(
-                sys.executable, "-m", "nlp.retrain", stdout=sys.stderr, cwd=home
+                sys.executable, "-m", "nlp.retrain", "--approve-all", stdout=sys.stderr, cwd=home
             )
             await retrain.wait()
             children = resource.getrusage(resource.RUSAGE_CHILDREN)

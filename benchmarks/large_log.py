@@ -11,8 +11,15 @@ from contextlib import closing
 from pathlib import Path
 from statistics import median
 
+import aiohttp
+from aiohttp.test_utils import unused_port
+
 from benchmarks.public import chat_lines, fresh_home, seconds_of
 from benchmarks.table import growth
+from bot.lessons import NewLesson
+from bot.settings import Settings
+from bot.web.server import serving
+from storage.values import Actor
 from tests.world import OWNER, World
 
 ROWS, LESSONS = 1_000_000, 10_000
@@ -37,6 +44,18 @@ async def seconds(world: World, who: str, *texts: str) -> float:
     return median(times)
 
 
+async def slowest_view() -> float:
+    settings = Settings.load()
+    settings.web.port, times = unused_port(), []
+    async with serving(settings) as access, aiohttp.ClientSession() as session:
+        session.headers["Authorization"] = f"Bearer {access.token}"
+        for view in ("", "answers", "review", "try", "overview", "training") * 2:
+            started = time.perf_counter()
+            await session.get(f"http://127.0.0.1:{settings.web.port}/{view}", raise_for_status=True)
+            times.append(time.perf_counter() - started)
+    return max(times[len(times) // 2 :])  # the first round loads the templates
+
+
 async def with_log(rows: int, lines: list[str]) -> dict[str, float]:
     async with World() as world:
         await world.share("7", *(f"{lines[n]} | {lines[n + 2]}" for n in range(0, 60, 3)))
@@ -52,7 +71,8 @@ async def with_log(rows: int, lines: list[str]) -> dict[str, float]:
             "`/mood`": await seconds(world, "7", *["/mood"] * 5),
             "`/mydata`": await seconds(world, "7", *["/mydata"] * 5),
             "`/stats`": await seconds(world, OWNER, *["/stats"] * 5),
-            "A retrain": seconds_of(sys.executable, "-m", "nlp.retrain"),
+            "The admin's slowest view": await slowest_view(),
+            "A retrain": seconds_of(sys.executable, "-m", "nlp.retrain", "--approve-all"),
             "`/forget yes`": await seconds(world, "7", "/forget yes"),
         }
 
@@ -60,8 +80,10 @@ async def with_log(rows: int, lines: list[str]) -> dict[str, float]:
 async def with_lessons(count: int, lines: list[str]) -> dict[str, float]:
     async with World() as world:
         await seconds(world, "7", "你好", "hello")
-        for prompt, reply in zip(lines[:count], lines[2:], strict=False):
-            await world.say("7", f"/teach {prompt} | {reply}")
+        lessons = [NewLesson([p], r) for p, r in zip(lines[:count], lines[2:], strict=False)]
+        await world.conversation.services.lessons.add_many(
+            "telegram:7", Actor("telegram:7", True), lessons
+        )
         corrections = [
             await seconds(world, "7", f"/teach {prompt} | yes") + await seconds(world, "7", prompt)
             for prompt in lines[:9]
@@ -80,11 +102,16 @@ def main(lines: list[str]) -> None:
         (with_lessons, LESSONS, "{:,} lessons in the chat"),
     ):
         results = []
-        for each in (size, size // 10):
+        for each in (size, size // 100):
             with fresh_home():
                 results.append(asyncio.run(measure(each, lines)))
-        for name in results[0]:
-            growth(f"{name} with {setting.format(size)}", results[0][name], results[1][name])
+        for name, large in results[0].items():
+            growth(
+                f"{name} with {setting.format(size)}",
+                large,
+                results[1][name],
+                f"with {size // 100:,}",
+            )
 
 
 if __name__ == "__main__":

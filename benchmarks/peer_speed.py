@@ -12,7 +12,6 @@ from benchmarks.public import fresh_home, on_one_core, pairs, rows
 from benchmarks.table import faster, growth, lasting, row
 from nlp import Responder, SentimentAnalyzer
 from nlp.corpus import sources
-from nlp.recall.query import read
 from nlp.seq2seq.model import Seq2Seq, source_ids
 from nlp.seq2seq.search import beam_search
 
@@ -78,7 +77,7 @@ def generation(model: Seq2Seq, asked: list[str]) -> None:
     from nlp.seq2seq.network import Seq2SeqNetwork
 
     torch.set_num_threads(1)
-    network, queries = Seq2SeqNetwork.load(model.folder).eval(), read(asked)
+    network, queries = Seq2SeqNetwork.load(model.folder).eval(), model.encoder.read(asked)
 
     def step(tokens, state):
         inputs = {name: torch.from_numpy(value) for name, value in state.items()}

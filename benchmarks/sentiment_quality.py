@@ -8,8 +8,8 @@ import numpy as np
 from benchmarks.peers import peers, run_in
 from benchmarks.public import rows
 from benchmarks.table import row
+from nlp.encoder.bilstm import load_encoder
 from nlp.sentiment.analyzer import SentimentAnalyzer
-from nlp.sentiment.encoder import shipped_encoder
 from nlp.sentiment.figures import macro_f1
 from nlp.text.lists import sections
 
@@ -33,7 +33,7 @@ def calibration_error(confidences: list[float], right: list[bool]) -> float:
 
 
 def main(data: Path) -> None:
-    analyzer = SentimentAnalyzer(shipped_encoder())
+    analyzer = SentimentAnalyzer(load_encoder())
     for name, peer, code in (
         ("zh_weibo.dev", "SnowNLP", SNOWNLP),
         ("en_tweets.dev", "VADER", VADER),

@@ -17,7 +17,7 @@ from torch import Tensor
 from benchmarks.peers import joey, run_in
 from benchmarks.public import on_one_core
 from benchmarks.table import faster, lasting, row
-from nlp.sentiment.encoder import shipped_encoder
+from nlp.encoder.bilstm import load_encoder
 from nlp.seq2seq.cut import CutExchanges
 from nlp.seq2seq.examples import Examples
 from nlp.seq2seq.exchange import Exchange
@@ -100,7 +100,7 @@ def as_numbers(cut: CutExchanges, column: int, vocabulary: Vocabulary) -> list[s
 
 def ours(lesson: Examples, check: Examples, words: int, seconds: float, target: float) -> Outcome:
     torch.manual_seed(0)
-    network = Seq2SeqNetwork(Shape(words, shipped_encoder().width, WIDTH, HIDDEN))
+    network = Seq2SeqNetwork(Shape(words, load_encoder().width, WIDTH, HIDDEN))
     outcome, started = Outcome(), time.perf_counter()
 
     def loss_at(step: int) -> Tensor:
@@ -129,7 +129,7 @@ def measure(data: Path, lines: int, seconds: float) -> None:
     peer = run_in(joey(), JOEY, given)
     rate = peer["pairs"] / peer["seconds"]
     for share in (0.1, 0.2, 0.5, 1):  # a schedule must know its length, so try the shortest first
-        lesson, check = (Examples(c, vocabulary, shipped_encoder()) for c in (training, held_out))
+        lesson, check = (Examples(c, vocabulary, load_encoder()) for c in (training, held_out))
         run = ours(lesson, check, len(vocabulary), seconds * share, peer["loss"])
         if run.reached:
             break

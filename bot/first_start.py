@@ -5,7 +5,8 @@ import subprocess
 import sys
 
 from bot.settings import Settings
-from nlp.recall.disk import index_all, is_indexed
+from nlp.corpus.indexes import index_all, is_indexed
+from nlp.knowledge import load_models
 from storage.database import Database
 
 _log = logging.getLogger(__name__)
@@ -13,14 +14,14 @@ _log = logging.getLogger(__name__)
 
 def prepare_apart(settings: Settings) -> None:
     """Whatever fails here is tried again by the bot, which then says why."""
-    if not is_indexed(settings.home, settings.replies.starter):
+    if not is_indexed(settings.home, settings.replies.starter, load_models()):
         _log.info("Indexing what the bot can say, which is needed only once.")
         subprocess.run([sys.executable, "-P", "-m", __name__], stderr=subprocess.DEVNULL)
 
 
 def _prepare(settings: Settings) -> None:
     Database(settings.home, settings.storage)
-    index_all(settings.home, settings.replies.starter)
+    index_all(settings.home, settings.replies.starter, load_models())
 
 
 if __name__ == "__main__":

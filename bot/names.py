@@ -18,6 +18,10 @@ class Names:
         self._first = re.compile(rf"(?:({greeting}){_GAP})?{name}{_GAP}(.*)", flags)
         self._last = re.compile(rf"({lead_in}) ?{name}(\W{{0,8}})", flags)
 
+    def is_name(self, text: str) -> bool:
+        found = self._first.fullmatch(text.strip())
+        return bool(found and not found[1] and not found[2].strip("?？"))
+
     def called(self, text: str) -> str | None:
         """The text without the bot's name, or None if it does not call the bot."""
         if match := self._first.fullmatch(text):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from nlp.text.language import Language, language_of
 from nlp.text.normalize import converter
-from storage.values import Standing
+from storage.values import Membership
 
 _TRADITIONAL_TAGS = {"hant", "tw", "hk", "mo"}
 
@@ -30,8 +30,8 @@ def language_for(locale: str) -> Language | None:
     return "en" if tags[0] == "en" else None
 
 
-def reader_language(standing: Standing, locale: str, text: str = "") -> Language:
+def reader_language(membership: Membership, locale: str, text: str = "") -> Language:
     """The chat's setting, else the person's client's language, else the one that they write in."""
-    if chosen := language_for(standing.settings.language) or language_for(locale):
+    if chosen := language_for(membership.settings.language) or language_for(locale):
         return chosen
-    return language_for(standing.language) or language_of(text[:200], "en" if locale else None)
+    return language_for(membership.language) or language_of(text[:200], "en" if locale else None)

@@ -1,19 +1,12 @@
 """All settings: those of replies and storage, and a table for each platform."""
 
 import re
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, SecretStr
 from pydantic_settings import NoDecode
 
 import nlp.settings
-
-
-def _listed(value: Any) -> Any:
-    """Takes 1, "1,2" and "[1, 2]" alike, since the environment has only text."""
-    if not isinstance(value, int | str):
-        return value
-    return [item for part in str(value).split(",") if (item := part.strip("[]\"' "))]
 
 
 def _like(pattern: str, form: str) -> AfterValidator:
@@ -29,8 +22,8 @@ Url = Annotated[str, _like(r"https?://\S+", "https://host/path")]
 Proxy = Annotated[
     str, _like(r"(http|socks5)://\S+:\d+/?", "http://host:port or socks5://host:port")
 ]
-Ids = Annotated[frozenset[int], NoDecode, BeforeValidator(_listed)]
-Names = Annotated[frozenset[str], NoDecode, BeforeValidator(_listed)]
+Ids = Annotated[frozenset[int], NoDecode, BeforeValidator(nlp.settings.listed)]
+Names = Annotated[frozenset[str], NoDecode, BeforeValidator(nlp.settings.listed)]
 
 
 class TelegramSettings(BaseModel, extra="forbid", coerce_numbers_to_str=True):
@@ -49,6 +42,15 @@ class NoneBotSettings(BaseModel, extra="forbid"):
     without: Names = frozenset()  # commands left to other plugins
 
 
+class WebSettings(BaseModel, extra="forbid", coerce_numbers_to_str=True):
+    host: str = "127.0.0.1"
+    port: int = Field(default=8765, ge=1, le=65535)
+    token: SecretStr | None = None  # opens the page and the API; else one is made from the key
+    api_key: SecretStr | None = None  # opens only the API
+    names: Names = frozenset()  # under which it is reached, beside localhost and addresses
+
+
 class Settings(nlp.settings.Settings):
     telegram: TelegramSettings = TelegramSettings()
     nonebot: NoneBotSettings = NoneBotSettings()
+    web: WebSettings = WebSettings()

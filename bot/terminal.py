@@ -12,12 +12,10 @@ from contextlib import suppress
 from rich.console import Console
 from rich.text import Text
 
-from bot.conversation import open_conversation
-from bot.events import Chat, Message, Person, Response
+from bot.conversation import TERMINAL_CHAT, open_conversation
+from bot.events import Message, Person, Response
 from nlp.console import input_lines, printable
 from nlp.settings import Settings
-
-_CHAT = Chat("terminal:chat", private=True)
 
 
 def terminal_person() -> str:
@@ -38,7 +36,7 @@ async def chat(settings: Settings) -> None:
         if typed:
             messages.print(Text("Say something. /help lists the commands, Ctrl-D leaves.", "dim"))
         async for line in _lines(typed):
-            message = Message(str(time.time_ns()), _CHAT, person, line, say_later=say_later)
+            message = Message(str(time.time_ns()), TERMINAL_CHAT, person, line, say_later=say_later)
             if line.strip() and (response := await conversation.handle(message)):
                 _show(results, response, typed)
                 if response.then:
@@ -47,12 +45,12 @@ async def chat(settings: Settings) -> None:
 
 def _show(console: Console, response: Response, typed: bool) -> None:
     text = Text(printable(response.text), "cyan" if typed else "")
-    for start, end in response.bold:
-        text.stylize("bold yellow", start, end)
+    for span in response.spans:
+        text.stylize("bold yellow", span.start, span.end)
     console.print(text)
     # Shown and not saved: a file would be personal words lying about unencrypted.
     if response.attachment and not response.attachment.is_picture:
-        console.print(Text(response.attachment.content.decode()))
+        console.print(Text(printable(response.attachment.content.decode("utf-8-sig"))))
 
 
 async def _lines(typed: bool) -> AsyncIterator[str]:

@@ -10,7 +10,8 @@ COPY bot /src/bot
 COPY nlp /src/nlp
 COPY storage /src/storage
 COPY deploy/entrypoint.sh /entrypoint.sh
-RUN pip install --no-cache-dir "/src[train]" \
+RUN sed -i 's/\r$//' /entrypoint.sh \
+    && pip install --no-cache-dir "/src[train]" \
     && useradd --system --create-home myna \
     && install -d -o myna -m 700 /data /key
 

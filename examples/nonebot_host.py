@@ -10,7 +10,7 @@ Do not name your own script bot.py: it would hide Myna's package.
 import nonebot
 from nonebot.adapters.onebot.v11 import Adapter
 
-nonebot.init(log_level="WARNING")  # at lower levels NoneBot logs the text of every message
+nonebot.init()
 nonebot.get_driver().register_adapter(Adapter)
 nonebot.load_plugin("bot.nonebot")
 

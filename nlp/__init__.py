@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from nlp.errors import NlpError
-    from nlp.reply.responder import Responder
+    from nlp.responder import Responder
     from nlp.sentiment.analyzer import SentimentAnalyzer
 
 __all__ = ["NlpError", "Responder", "SentimentAnalyzer"]
 _HOMES = {
     "NlpError": "nlp.errors",
-    "Responder": "nlp.reply.responder",
+    "Responder": "nlp.responder",
     "SentimentAnalyzer": "nlp.sentiment.analyzer",
 }
 

@@ -66,9 +66,17 @@ def run_command(app: Callable[[list[str]], object]) -> None:
 
 
 def require_training() -> None:
-    if not all(find_spec(name) for name in ("torch", "onnx", "gensim")):
+    if not all(find_spec(name) for name in ("torch", "onnx")):
         raise NlpError(
             "Training needs the train extra: run make retrain, or pip install '.[train]' in "
             "Myna's folder. To save gigabytes, first get torch's CPU-only build with "
-            "pip install torch --index-url https://download.pytorch.org/whl/cpu"
+            "pip install 'torch==2.13.*' --index-url https://download.pytorch.org/whl/cpu"
+        )
+
+
+def require_word2vec() -> None:
+    if not find_spec("gensim"):
+        raise NlpError(
+            "--from-scratch needs gensim for its word vectors, and gensim has no wheel for "
+            "Python 3.14 or later. Use an earlier Python, or build it with pip install gensim."
         )

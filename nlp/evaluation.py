@@ -9,12 +9,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nlp.recall.query import window
-from nlp.reply.responder import Responder
+from nlp.responder import Responder
 from nlp.seq2seq.exchange import Exchange
 from nlp.seq2seq.model import Seq2Seq
 from nlp.text.segment import words
-from nlp.text.vocabulary import OTHER_VOICE, OWN_VOICE
+from nlp.text.vocabulary import SCORING, WRITING
+from nlp.text.window import window
 
 RIVALS = 20
 
@@ -30,11 +30,11 @@ class Surprise:
 
 
 def surprise(model: Seq2Seq, exchanges: Sequence[Exchange]) -> Surprise:
-    """Of the replies given their prompts, where either voice is as likely to have spoken."""
+    """Of the replies given their prompts, whichever task token opened them."""
     nats, tokens = 0.0, 0
     for exchange in exchanges:
         state, reply = model.read(words(window(exchange.prompt))), words(window(exchange.reply))
-        own, other = (model.likelihood(state, [reply], voice) for voice in (OWN_VOICE, OTHER_VOICE))
+        own, other = (model.likelihood(state, [reply], task) for task in (WRITING, SCORING))
         nats += math.log(2) - float(np.logaddexp(own.log_probability, other.log_probability)[0])
         tokens += int(own.tokens[0])
     return Surprise(nats, tokens)

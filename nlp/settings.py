@@ -1,13 +1,17 @@
 """The settings that replies and training need, and how settings are read."""
 
 import difflib
+import json
 import os
+import re
 import tomllib
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
 
-from pydantic import BaseModel, Field, ValidationError
-from pydantic_settings import BaseSettings, SettingsError
+from pydantic import BaseModel, BeforeValidator, Field, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, NoDecode, SettingsError
 
 from nlp.errors import NlpError
 from nlp.home import home_folder
@@ -15,22 +19,61 @@ from storage.settings import StorageSettings
 
 Mode = Literal["hybrid", "recall", "generate"]
 CONFIG_VARIABLE = "MYNA_CONFIG"
+DEFAULT_MIN_CONFIDENCE = 0.2
+
+
+def listed(value: Any) -> Any:
+    """Takes 1, "1,2" and "[1, 2]" alike, since the environment has only text."""
+    if not isinstance(value, int | str):
+        return value
+    with suppress(ValueError):
+        if isinstance(parsed := json.loads(str(value)), list):
+            return parsed
+    parts = re.split("[,，]", str(value))
+    return [item for part in parts if (item := part.strip("[]\"' "))]
 
 
 class ReplySettings(BaseModel, extra="forbid"):
     mode: Mode = "hybrid"
-    min_confidence: float = Field(0.2, ge=0, le=1)
+    min_confidence: float = Field(DEFAULT_MIN_CONFIDENCE, ge=0, le=1)
     starter: bool = True
     name: str = Field("Myna", min_length=1)
     name_zh: str = Field("八哥", min_length=1)
-    blocked_words: list[str] = []
+    blocked_words: Annotated[list[str], NoDecode, BeforeValidator(listed)] = []
     crisis_reply: str = ""
     crisis_reply_zh: str = ""
+    abuse_reply: str = ""
+    abuse_reply_zh: str = ""
+    emergency_reply: str = ""
+    emergency_reply_zh: str = ""
+    violence_reply: str = ""
+    violence_reply_zh: str = ""
+    hate_reply: str = ""
+    hate_reply_zh: str = ""
+
+    def reply_to(self, danger: str, language: str) -> str:
+        """The admin's own, or empty. One that is given only in English serves Chinese too."""
+        key = "crisis_reply" if danger == "self-harm" else f"{danger}_reply"
+        return str((language != "en" and getattr(self, f"{key}_zh")) or getattr(self, key))
 
     def name_in(self, language: str) -> str:
         """A name that the admin chose holds in Chinese too, unless they chose one for that."""
         only_name = self.model_fields_set & {"name", "name_zh"} == {"name"} and self.name != "Myna"
         return self.name if language == "en" or only_name else self.name_zh
+
+
+class LlmSettings(BaseModel, extra="forbid", coerce_numbers_to_str=True):
+    base_url: str = Field("", pattern=r"^(https?://[^\s/]+\S*)?$")  # empty leaves it off
+    model: str = ""
+    api_key: SecretStr | None = None
+    daily_limit: int = Field(500, ge=0)
+    seconds: float = Field(20, gt=0)
+
+    @property
+    def outside_host(self) -> str:
+        """Empty for a server on this machine."""
+        host = urlsplit(self.base_url).hostname or ""
+        return "" if re.fullmatch(r"localhost|::1|127(\.\d+){3}", host) else host
 
 
 class LearningSettings(BaseModel, extra="forbid"):
@@ -40,10 +83,12 @@ class LearningSettings(BaseModel, extra="forbid"):
 class Settings(BaseSettings, env_prefix="MYNA_", env_nested_delimiter="__", env_ignore_empty=True):
     replies: ReplySettings = ReplySettings()
     learning: LearningSettings = LearningSettings()
+    llm: LlmSettings = LlmSettings()
     storage: StorageSettings = StorageSettings()
     # The bot package checks its own tables.
     telegram: Any = Field(None, repr=False)
     nonebot: Any = None
+    web: Any = Field(None, repr=False)
 
     _file: Path | None = None
 

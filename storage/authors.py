@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from sqlalchemy import Row, Table, insert, select
-from sqlalchemy.ext.asyncio import AsyncConnection
+from sqlalchemy import Connection, Row, Table, insert, select
 
 from storage.errors import ErasedMeanwhile
 from storage.tables import turn_authors, turns
@@ -15,22 +14,20 @@ Author = tuple[int, int]  # a person, and the chat in which they consented
 TUNED: Author = (0, 0)
 
 
-async def authors_of(connection: AsyncConnection, table: Table, row: int) -> set[Author]:
-    found = await connection.execute(select(table.c.person, table.c.chat).where(table.c.row == row))
+def authors_of(connection: Connection, table: Table, row: int) -> set[Author]:
+    found = connection.execute(select(table.c.person, table.c.chat).where(table.c.row == row))
     return {(person, chat) for person, chat in found}
 
 
-async def turn_with_authors(connection: AsyncConnection, id_: int) -> tuple[Row[Any], set[Author]]:
-    turn = (await connection.execute(select(turns).where(turns.c.id == id_))).first()
+def turn_with_authors(connection: Connection, id_: int) -> tuple[Row[Any], set[Author]]:
+    turn = (connection.execute(select(turns).where(turns.c.id == id_))).first()
     if turn is None:
         raise ErasedMeanwhile
     if turn.source is None:
         return turn, {(turn.person, turn.chat)}
-    return turn, await authors_of(connection, turn_authors, id_)
+    return turn, authors_of(connection, turn_authors, id_)
 
 
-async def credit(
-    connection: AsyncConnection, table: Table, row: int, authors: Iterable[Author]
-) -> None:
+def credit(connection: Connection, table: Table, row: int, authors: Iterable[Author]) -> None:
     if rows := [{"row": row, "person": person, "chat": chat} for person, chat in authors]:
-        await connection.execute(insert(table), rows)
+        connection.execute(insert(table), rows)

@@ -1,26 +1,34 @@
 """A person's own copy of their data."""
 
+import json
 from datetime import UTC, datetime
 from typing import Any
 
 from sqlalchemy import exists, select
 
 from storage.database import Database
-from storage.tables import members, pair_authors, pairs, turn_authors, turns
+from storage.tables import facts, members, pair_authors, pairs, turn_authors, turns
 from storage.values import Level
 
+Copy = dict[str, list[dict[str, Any]]]
 
-async def personal_copy(database: Database, person: str) -> dict[str, list[dict[str, Any]]]:
+
+async def personal_copy(database: Database, person: str) -> Copy:
     """Everything stored about a person, without anyone else's words. Chats appear as numbers."""
+    return await database.run(lambda: _copy(database, person))
+
+
+def _copy(database: Database, person: str) -> Copy:
     keyed, unseal = database.person(person), database.cipher.unseal
     quotes_others = exists().where(turn_authors.c.row == turns.c.id, turn_authors.c.person != keyed)
     their_pairs = select(pair_authors.c.row).where(pair_authors.c.person == keyed)
-    async with database.connect() as connection:
-        consents = await connection.execute(select(members).filter_by(person=keyed))
-        said = await connection.execute(
+    with database.connect() as connection:
+        consents = connection.execute(select(members).filter_by(person=keyed)).all()
+        said = connection.execute(
             select(turns).filter_by(person=keyed).where(~quotes_others).order_by(turns.c.id)
-        )
-        learned = await connection.execute(select(pairs).where(pairs.c.id.in_(their_pairs)))
+        ).all()
+        learned = connection.execute(select(pairs).where(pairs.c.id.in_(their_pairs))).all()
+        remembered = connection.execute(select(facts).filter_by(person=keyed)).all()
     numbers: dict[int, int] = {}
 
     def stamp(row: Any) -> dict[str, Any]:
@@ -34,6 +42,11 @@ async def personal_copy(database: Database, person: str) -> dict[str, list[dict[
         "messages": [
             stamp(row) | {"from": "bot" if row.source else "you", "text": unseal(row.sealed)}
             for row in said
+        ],
+        "memory": [
+            {"chat": numbers.setdefault(row.chat, len(numbers) + 1), "is_kept": row.is_kept}
+            | {k: v for k, v in json.loads(unseal(row.sealed)).items() if v and k != "key"}
+            for row in remembered
         ],
         "learned": [
             stamp(row)

@@ -2,90 +2,100 @@
 
 import asyncio
 import sqlite3
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, closing, suppress
+from collections.abc import Callable, Coroutine, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager, suppress
+from functools import partial, wraps
 from pathlib import Path
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from filelock import FileLock
-from sqlalchemy import URL, NullPool, create_engine, select, update
+from sqlalchemy import URL, Connection, CursorResult, NullPool, create_engine, select, update
+from sqlalchemy.dialects.sqlite import insert
 from sqlalchemy.exc import DBAPIError
-from sqlalchemy.ext.asyncio import AsyncConnection, create_async_engine
 
 from storage import tables
-from storage.connection import connect
 from storage.errors import StorageError
 from storage.keys import Cipher, load_cipher
 from storage.settings import DATABASE, StorageSettings
+from storage.staging import recover
 
-SCHEMA = "0001"  # the newest migration; knowing it saves importing Alembic at each start
+SCHEMA = "0002"  # the newest migration; knowing it saves importing Alembic at each start
+_PRAGMAS = ("journal_mode=WAL", "synchronous=NORMAL", "foreign_keys=ON", "secure_delete=ON")
+_LOCK_SECONDS = 60  # how long a statement waits for another program's write
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+SomeRepository = TypeVar("SomeRepository", bound="Repository")
 
 
 class Database:
-    def __init__(self, home: Path, settings: StorageSettings) -> None:
-        self.home, self.path = home, home / DATABASE
+    """One connection in one thread. SQLite has one writer, and a queue is fairer than retries."""
+
+    def __init__(
+        self, home: Path, settings: StorageSettings, canonical: Callable[[str], str] = str
+    ) -> None:
+        """canonical gives the form in which two spellings of a sentence count as the same."""
+        self.home, self.path, self._canonical = home, home / DATABASE, canonical
         home.mkdir(parents=True, exist_ok=True)
+        recover(home)
         with FileLock(home / "myna.db.lock"):
             version, check = inspect(self.path)
             self.cipher = load_cipher(settings, home, check)
             if version != SCHEMA or check is None:
                 _migrate(self.path, self.cipher)
-        self._engine = create_async_engine(
-            URL.create("sqlite+aiosqlite", database=str(self.path)),
-            poolclass=NullPool,
-            hide_parameters=True,
-            async_creator=lambda: connect(self.path),
+        self._engine = create_engine(
+            "sqlite://", poolclass=NullPool, hide_parameters=True, creator=self._open
         )
-        # One connection, kept open: SQLite has one writer, a queue here is fairer than its
-        # retries, and a pool's checkout costs as much as a statement.
-        self._connection: AsyncConnection | None = None
-        self._queue, self._is_closed = asyncio.Lock(), False
+        self._thread = ThreadPoolExecutor(1, "myna-database")
+        self._connection: Connection | None = None
+        self._is_closed = False
         self.aliases: dict[int, int] = {}
 
-    @asynccontextmanager
-    async def connect(self) -> AsyncIterator[AsyncConnection]:
-        """A connection on which each statement stands alone."""
-        async with self._queue:
-            if self._is_closed:  # a new connection's thread would keep the program from ending
-                raise StorageError("Myna has stopped.")
-            try:
-                self._connection = self._connection or await self._engine.connect()
-                yield self._connection
-            except BaseException as error:
-                await self._hang_up()  # which rolls back what was begun
-                if isinstance(error, DBAPIError):
-                    raise _unusable(self.path, error.orig) from error
-                raise
+    async def run(self, work: Callable[[], Result]) -> Result:
+        if self._is_closed:
+            raise StorageError("Myna has stopped.")
+        return await asyncio.wrap_future(self._thread.submit(work))
 
-    @asynccontextmanager
-    async def transaction(self) -> AsyncIterator[AsyncConnection]:
+    @contextmanager
+    def connect(self) -> Iterator[Connection]:
+        """A connection on which each statement stands alone. Only for work given to run."""
+        try:
+            self._connection = self._connection or self._engine.connect()
+            yield self._connection
+        except BaseException as error:
+            self._hang_up()  # which rolls back what was begun
+            if isinstance(error, DBAPIError):
+                raise _unusable(self.path, error.orig) from error
+            raise
+
+    @contextmanager
+    def transaction(self) -> Iterator[Connection]:
         """Takes the write lock at once, so that what is read inside stays true."""
-        async with self.connect() as connection:
-            await connection.exec_driver_sql("BEGIN IMMEDIATE")
+        with self.connect() as connection:
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
-            await connection.commit()
+            connection.commit()
 
-    async def load_aliases(self) -> None:
-        async with self.connect() as connection:
-            self.aliases = {
-                r.alias: r.chat for r in await connection.execute(select(tables.aliases))
-            }
+    def wipe_old_pages(self) -> bool:
+        """False, at once, if another program is reading them."""
+        with self.connect() as connection:
+            connection.exec_driver_sql("PRAGMA busy_timeout = 0").all()
+            is_busy = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
+            connection.exec_driver_sql(f"PRAGMA busy_timeout = {_LOCK_SECONDS * 1000}").all()
+        return not is_busy
 
-    async def verify(self) -> None:
-        async with self.connect() as connection:
-            verdict = (await connection.exec_driver_sql("PRAGMA quick_check(1)")).scalar_one()
+    def verify(self) -> None:
+        with self.connect() as connection:
+            verdict = connection.exec_driver_sql("PRAGMA quick_check(1)").scalar_one()
         if verdict != "ok":
             raise StorageError(f"The database {self.path} is damaged. Run myna restore.")
 
     async def close(self) -> None:
-        async with self._queue:
-            self._is_closed = True
-            await self._hang_up()
-
-    async def _hang_up(self) -> None:
-        connection, self._connection = self._connection, None
-        if connection:
-            with suppress(DBAPIError):
-                await asyncio.shield(connection.close())
+        self._is_closed = True
+        hung_up = self._thread.submit(self._hang_up)
+        self._thread.shutdown(wait=False)
+        await asyncio.shield(asyncio.wrap_future(hung_up))
 
     def person(self, person: str) -> int:
         return self.cipher.keyed("person", person)
@@ -94,13 +104,65 @@ class Database:
         keyed = self.cipher.keyed("chat", chat)
         return self.aliases.get(keyed, keyed)
 
+    def text_key(self, text: str) -> int:
+        return self.cipher.keyed("text", self._canonical(text))
 
-async def bump_revision(connection: AsyncConnection) -> None:
+    def _open(self) -> sqlite3.Connection:
+        connection = sqlite3.connect(self.path, _LOCK_SECONDS, isolation_level=None)
+        for pragma in _PRAGMAS:
+            connection.execute(f"PRAGMA {pragma}").fetchall()
+        return connection
+
+    def _hang_up(self) -> None:
+        connection, self._connection = self._connection, None
+        if connection:
+            with suppress(DBAPIError):
+                connection.close()
+
+
+class Repository:
+    """The verbs of one part of the domain."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+
+def in_thread(
+    method: Callable[Concatenate[SomeRepository, Arguments], Result],
+) -> Callable[Concatenate[SomeRepository, Arguments], Coroutine[Any, Any, Result]]:
+    """Makes a repository's method async. It runs whole in the database's thread, in one trip."""
+
+    @wraps(method)
+    async def run(
+        self: SomeRepository, /, *args: Arguments.args, **kwargs: Arguments.kwargs
+    ) -> Result:
+        return await self._database.run(partial(method, self, *args, **kwargs))
+
+    return run
+
+
+def new_id(inserted: CursorResult[Any]) -> int:
+    """Not by RETURNING, which SQLite has only from 3.35."""
+    return inserted.lastrowid
+
+
+def bump_revision(connection: Connection) -> None:
     """Tell every running bot to reload what it may say."""
     counters = tables.counters
-    await connection.execute(
+    connection.execute(
         update(counters).where(counters.c.name == "revision").values(value=counters.c.value + 1)
     )
+
+
+def chat_revision(connection: Connection, chat: int) -> int:
+    return connection.scalar(select(tables.chat_revisions.c.revision).filter_by(chat=chat)) or 0
+
+
+def bump_chat_revision(connection: Connection, chat: int) -> int:
+    """The same for one chat's pairs. Gives the new revision."""
+    row = {"chat": chat, "revision": chat_revision(connection, chat) + 1}
+    connection.execute(insert(tables.chat_revisions).prefix_with("OR REPLACE"), row)
+    return row["revision"]
 
 
 def inspect(path: Path) -> tuple[str | None, int | None]:
@@ -138,10 +200,12 @@ def _migrate(path: Path, cipher: Cipher) -> None:
     engine = create_engine(URL.create("sqlite", database=str(path)))
     with engine.connect() as connection:
         connection.exec_driver_sql("BEGIN IMMEDIATE")
-        config = Config(attributes={"connection": connection})
+        config = Config(
+            attributes={"connection": connection, "cipher": cipher, "home": path.parent}
+        )
         config.set_main_option("script_location", "storage:migrations")
         command.upgrade(config, "head")
-        start = {"key check": cipher.check, "revision": 0, "erasures applied": 0}
+        start = {"key check": cipher.check, "revision": 0}
         rows = [{"name": name, "value": value} for name, value in start.items()]
         connection.execute(tables.counters.insert().prefix_with("OR IGNORE"), rows)
         connection.commit()

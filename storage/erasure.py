@@ -1,18 +1,26 @@
-"""Forgetting a person, or what a higher level of consent allowed."""
+"""Forgetting a person, or what a higher level of consent allowed.
 
+Nothing here goes by the clock. A database lists the erasures that it has had, so all that it holds
+is older than any other entry of the ledger.
+"""
+
+import asyncio
 import time
 
-from sqlalchemy import ColumnElement, Table, delete, select, true, update
-from sqlalchemy.ext.asyncio import AsyncConnection
+from sqlalchemy import ColumnElement, Connection, Table, delete, insert, select, true, update
 
 from storage.authors import TUNED
-from storage.database import Database, bump_revision
+from storage.database import Repository, bump_revision, in_thread
 from storage.errors import StorageError
 from storage.ledger import Erasure, append_to_ledger, read_ledger
 from storage.releases import retire_models, sweep_models
 from storage.settings import LEDGER
+from storage.staging import recover
 from storage.tables import (
-    counters,
+    activity,
+    approvals,
+    erasures_applied,
+    facts,
     inbox,
     members,
     pair_authors,
@@ -21,80 +29,98 @@ from storage.tables import (
     release_authors,
     release_pairs,
     releases,
+    reports,
     turn_authors,
     turns,
 )
 from storage.values import Kind, Level
 
-_APPLIED = counters.c.name == "erasures applied"
+_WIPE_TRIES, _WIPE_PAUSE = 100, 0.2  # seconds
 
 
-class Eraser:
-    def __init__(self, database: Database) -> None:
-        self._database, self._ledger = database, database.home / LEDGER
-
+class Eraser(Repository):
     async def forget(self, person: str) -> None:
         await self._erase(Erasure(self._database.person(person), None, Level.NEVER, time.time()))
 
     async def lower(self, chat: str, person: str, level: Level) -> None:
-        """A first refusal is recorded even with nothing to erase, for later imports to obey."""
-        keys = {"person": self._database.person(person), "chat": self._database.chat(chat)}
-        consented = select(members).filter_by(**keys).where(members.c.level > level)
-        imported = (
-            select(pair_authors)
-            .filter_by(**keys)
-            .join(pairs)
-            .where(pairs.c.kind == Kind.IMPORTED, pairs.c.level > level)
+        entry = Erasure(
+            self._database.person(person), self._database.chat(chat), level, time.time()
         )
-        async with self._database.connect() as connection:
-            has_more = await connection.scalar(select(consented.exists() | imported.exists()))
-        earlier = {(entry.person, entry.chat, entry.kept) for entry in read_ledger(self._ledger)}
-        if has_more or (level is Level.OFF and (*keys.values(), level) not in earlier):
-            await self._erase(Erasure(keys["person"], keys["chat"], level, time.time()))
+        if await self._changes_anything(entry):
+            await self._erase(entry)
 
     async def catch_up(self) -> None:
         """Apply the ledger's entries that a crash or a restore left undone."""
-        async with self._database.connect() as connection:
-            applied = await connection.scalar(select(counters.c.value).where(_APPLIED))
-        if applied != len(read_ledger(self._ledger)):
+        if await self._is_behind():
             await self._erase()
 
-    async def _erase(self, *new: Erasure) -> None:
-        async with self._database.transaction() as connection:
-            append_to_ledger(self._ledger, list(new))
-            entries = read_ledger(self._ledger)
-            applied = await connection.scalar(select(counters.c.value).where(_APPLIED)) or 0
-            # Applying an entry twice is harmless, so a ledger that shrank is applied whole.
-            for entry in entries[applied if applied <= len(entries) - len(new) else 0 :]:
-                await self._apply(connection, entry)
-            await connection.execute(update(counters).where(_APPLIED).values(value=len(entries)))
-        async with self._database.connect() as connection:
-            is_busy = (await connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")).scalar()
-        if is_busy:
-            raise StorageError(
-                "The words are erased, but another program is reading the database, which keeps "
-                "their old pages on the disk. Erase again once it has finished."
-            )
-
-    async def _apply(self, connection: AsyncConnection, entry: Erasure) -> None:
-        theirs = _holding(pairs, pair_authors, entry)
-        had_pairs = await connection.scalar(select(pairs.c.id).where(theirs))
-        shared = await connection.scalar(
-            select(pairs.c.id).where(theirs, pairs.c.level == Level.SHARE)
+    @in_thread
+    def _changes_anything(self, entry: Erasure) -> bool:
+        """A first refusal is recorded even with nothing to erase, for later imports to obey."""
+        consented = select(members).where(_by(members, entry), members.c.level > entry.kept)
+        imported = select(pairs).where(
+            _holding(pairs, pair_authors, entry),
+            pairs.c.kind == Kind.IMPORTED,
+            pairs.c.level > entry.kept,
         )
+        with self._database.connect() as connection:
+            if connection.scalar(select(consented.exists() | imported.exists())):
+                return True
+        ledger = read_ledger(self._database.home / LEDGER)
+        earlier = {(each.person, each.chat, each.kept) for each in ledger.erasures}
+        return entry.kept == Level.OFF and (entry.person, entry.chat, entry.kept) not in earlier
+
+    @in_thread
+    def _is_behind(self) -> bool:
+        with self._database.connect() as connection:
+            return bool(self._unapplied(connection))
+
+    def _unapplied(self, connection: Connection) -> list[Erasure]:
+        applied = set(connection.scalars(select(erasures_applied)))
+        ledger = read_ledger(self._database.home / LEDGER)
+        return [entry for entry in dict.fromkeys(ledger.erasures) if entry.id not in applied]
+
+    async def _erase(self, *new: Erasure) -> None:
+        await self._apply_ledger(*new)
+        # Another program's read keeps the old pages alive. Other chats go on between the tries.
+        for _ in range(_WIPE_TRIES):
+            if await self._database.run(self._database.wipe_old_pages):
+                return
+            await asyncio.sleep(_WIPE_PAUSE)
+        raise StorageError(
+            "The words are erased, but another program is reading the database, which keeps "
+            "their old pages on the disk. Erase again once it has finished."
+        )
+
+    @in_thread
+    def _apply_ledger(self, *new: Erasure) -> None:
+        recover(self._database.home)  # a killed backup or restore leaves copies of everything
+        with self._database.transaction() as connection:
+            append_to_ledger(self._database.home / LEDGER, new)
+            for entry in self._unapplied(connection):
+                self._apply(connection, entry)
+                connection.execute(insert(erasures_applied).values(erasure=entry.id))
+
+    def _apply(self, connection: Connection, entry: Erasure) -> None:
+        theirs = select(pairs.c.id).where(_holding(pairs, pair_authors, entry))
+        had_pairs = connection.scalar(theirs)
+        shared = connection.scalar(theirs.where(pairs.c.level == Level.SHARE))
         saw_them = select(releases.c.id).where(_holding(releases, release_authors, entry))
-        seen = await connection.scalar(saw_them)
-        await retire_models(connection, saw_them)
-        await _withdraw_words(connection, entry)
+        seen = connection.scalar(saw_them)
+        retire_models(connection, saw_them)
+        if entry.chat is None:
+            _forget(connection, entry)
+        else:
+            _lower(connection, entry)
         if seen or shared:
             # Whatever a tuned model wrote may quote them, and so may a model still being written.
             tuned = Erasure(TUNED[0], None, Level.NEVER, entry.at)
             saw_quotes = select(releases.c.id).where(_holding(releases, release_authors, tuned))
-            await retire_models(connection, saw_quotes)
-            await _withdraw_words(connection, tuned)
-            await sweep_models(connection, self._database.home)
+            retire_models(connection, saw_quotes)
+            _forget(connection, tuned)
+            sweep_models(connection, self._database.home)
         if had_pairs or seen:
-            await bump_revision(connection)
+            bump_revision(connection)
 
 
 def _by(table: Table, entry: Erasure) -> ColumnElement[bool]:
@@ -103,51 +129,43 @@ def _by(table: Table, entry: Erasure) -> ColumnElement[bool]:
 
 
 def _holding(table: Table, authors: Table, entry: Erasure) -> ColumnElement[bool]:
-    """Rows that hold the person's words from before the erasure."""
-    return table.c.id.in_(select(authors.c.row).where(_by(authors, entry))) & (
-        table.c.at <= entry.at
-    )
+    """Rows that hold the person's words."""
+    return table.c.id.in_(select(authors.c.row).where(_by(authors, entry)))
 
 
-async def _withdraw_words(connection: AsyncConnection, entry: Erasure) -> None:
+def _forget(connection: Connection, entry: Erasure) -> None:
+    connection.execute(delete(pairs).where(_holding(pairs, pair_authors, entry)))
+    connection.execute(delete(turns).where(_holding(turns, turn_authors, entry)))
+    for table in (turns, activity, facts, members, rejections, reports, release_authors):
+        connection.execute(delete(table).where(_by(table, entry)))
+    # A refusal stays, as a block does.
+    connection.execute(delete(approvals).filter_by(subject=entry.person, approved=True))
+    erased = update(inbox).values(person=None, sealed=None, outcome="erased")
+    connection.execute(erased.where(_by(inbox, entry)))
+
+
+def _lower(connection: Connection, entry: Erasure) -> None:
     their_pairs = _holding(pairs, pair_authors, entry)
     quoting_them = _holding(turns, turn_authors, entry)
-    their_turns = _by(turns, entry) & (turns.c.at <= entry.at)
-    their_consent = _by(members, entry) & (members.c.at <= entry.at)
-    if entry.chat is None:
-        statements = [
-            delete(pairs).where(their_pairs),
-            delete(turns).where(quoting_them),
-            delete(turns).where(their_turns),
-            delete(members).where(their_consent),
-            delete(rejections).where(_by(rejections, entry)),
-            delete(release_authors).where(
-                _by(release_authors, entry),
-                release_authors.c.row.in_(select(releases.c.id).where(releases.c.at <= entry.at)),
-            ),
-            update(inbox)
-            .where(_by(inbox, entry), inbox.c.at <= entry.at)
-            .values(person=None, sealed=None, outcome="erased"),
-        ]
-    else:
-        # Teaching is its own consent for this chat, so lessons stay when the level goes off.
-        own_lesson = (pairs.c.kind == Kind.TAUGHT) & (pairs.c.by == entry.person)
-        stays = own_lesson if entry.kept == Level.OFF else pairs.c.kind != Kind.ANSWER
-        statements = [
-            delete(pairs).where(their_pairs, (pairs.c.chat != entry.chat) | ~stays),
-            delete(release_pairs).where(
-                release_pairs.c.pair.in_(select(pairs.c.id).where(their_pairs))
-            ),
-            update(pairs).where(their_pairs).values(level=Level.HERE),
-            delete(turns).where(quoting_them, turns.c.chat != entry.chat),
-            update(turns)
-            .where(
-                quoting_them | (their_turns & turns.c.source.is_(None)), turns.c.level > entry.kept
-            )
-            .values(level=entry.kept),
-            update(members)
-            .where(their_consent, members.c.level > entry.kept)
-            .values(level=entry.kept),
-        ]
-    for statement in statements:
-        await connection.execute(statement)
+    their_turns = _by(turns, entry) & turns.c.source.is_(None)
+    # Teaching is its own consent for this chat, so lessons stay when the level goes off.
+    taught_it = (pairs.c.by == entry.person) | (pairs.c.reply_by == entry.person)
+    own_lesson = (pairs.c.kind == Kind.TAUGHT) & taught_it
+    stays = own_lesson if entry.kept == Level.OFF else pairs.c.kind != Kind.ANSWER
+    if entry.kept == Level.OFF:
+        connection.execute(delete(facts).where(_by(facts, entry), facts.c.is_kept))
+    for statement in (
+        delete(pairs).where(their_pairs, (pairs.c.chat != entry.chat) | ~stays),
+        delete(release_pairs).where(
+            release_pairs.c.pair.in_(select(pairs.c.id).where(their_pairs))
+        ),
+        update(pairs).where(their_pairs).values(level=Level.HERE),
+        delete(turns).where(quoting_them, turns.c.chat != entry.chat),
+        update(turns)
+        .where(quoting_them | their_turns, turns.c.level > entry.kept)
+        .values(level=entry.kept),
+        update(members)
+        .where(_by(members, entry), members.c.level > entry.kept)
+        .values(level=entry.kept),
+    ):
+        connection.execute(statement)

@@ -1,3 +1,6 @@
+from enum import StrEnum
+
+
 class StorageError(Exception):
     """A problem that the user can fix. The message is one line and says how."""
 
@@ -7,3 +10,16 @@ class ErasedMeanwhile(StorageError):
 
     def __init__(self) -> None:
         super().__init__("Someone withdrew their words while this was running. Run it again.")
+
+
+class Objection(StrEnum):
+    NO_SUCH_LESSON = "There is no such lesson in that chat."
+    SOMEONE_ELSES = "Only an admin may change someone else's lesson."
+    NO_CONSENT = "The author of that question has not agreed to its being learned."
+    BARRED = "That pair was dropped for good, or one of its authors is blocked."
+
+
+class LessonRefused(StorageError):
+    def __init__(self, objection: Objection) -> None:
+        super().__init__(objection.value)
+        self.objection = objection

@@ -8,13 +8,12 @@ from functools import cache
 from itertools import islice
 from typing import Any
 
-from sqlalchemy import delete, func, select, union
+from sqlalchemy import Connection, delete, func, select, union
 from sqlalchemy.dialects.sqlite import insert
-from sqlalchemy.ext.asyncio import AsyncConnection
 
-from storage.database import Database, bump_revision
+from storage.database import Repository, bump_revision, in_thread
 from storage.ledger import read_ledger
-from storage.pairs import Pairs
+from storage.pairs import remove_pairs
 from storage.settings import LEDGER
 from storage.tables import blocked, dropped, imports, members, pair_authors, pairs
 from storage.values import Import, ImportedPair, Kind, Level
@@ -26,28 +25,26 @@ _BATCH = 5000
 
 
 @dataclass(slots=True)
-class Changes:
+class ImportResult:
     held: list[ImportedPair] = field(default_factory=list)
     added: int = 0
     removed: int = 0
     left_out: Counter[str] = field(default_factory=Counter)
 
 
-class Imports:
-    def __init__(self, database: Database, pairs_: Pairs) -> None:
-        self._database, self._pairs = database, pairs_
-
-    async def replace(self, origin: str, found: Sequence[ImportedPair]) -> Changes:
+class Imports(Repository):
+    @in_thread
+    def replace(self, origin: str, found: Sequence[ImportedPair]) -> ImportResult:
         """Make these the origin's pairs, all or nothing. Rows that it has already stay."""
-        source, changes = self._source(origin), Changes()
+        source, changes = self._source(origin), ImportResult()
         rows = self._rows(source, found)  # the slow part, done before the write lock is taken
-        async with self._database.transaction() as connection:
-            refusal = await self._refusals(connection)
+        with self._database.transaction() as connection:
+            refusal = self._refusals(connection)
             stored = {}
             known: dict[tuple[int, ...], int] = {}
             columns = (pairs.c[name] for name in ("id", "source", *_IDENTITY))
             query = select(*columns).where(pairs.c.kind != Kind.ANSWER)
-            for id_, its_source, *identity in await connection.execute(query):
+            for id_, its_source, *identity in connection.execute(query):
                 if its_source == source:
                     stored[tuple(identity)] = id_
                 else:
@@ -66,17 +63,20 @@ class Imports:
                     new.append(row)
             stale = iter(stored.values())
             while batch := list(islice(stale, _BATCH)):
-                changes.removed += await self._pairs.remove(connection, pairs.c.id.in_(batch))
+                changes.removed += len(
+                    remove_pairs(self._database, connection, pairs.c.id.in_(batch))
+                )
             if new:
-                await _insert(connection, new)
+                _insert(connection, new)
                 name = self._database.cipher.seal(origin)
-                await connection.execute(
+                connection.execute(
                     insert(imports).values(source=source, name=name).on_conflict_do_nothing()
                 )
             changes.added = len(new)
         return changes
 
-    async def all(self) -> list[Import]:
+    @in_thread
+    def all(self) -> list[Import]:
         shared = func.count().filter(pairs.c.level == Level.SHARE)
         query = (
             select(imports.c.name, func.count(), shared)
@@ -84,29 +84,30 @@ class Imports:
             .group_by(imports.c.source)
             .order_by(func.min(pairs.c.id))
         )
-        async with self._database.connect() as connection:
-            rows = await connection.execute(query)
+        with self._database.connect() as connection:
+            rows = connection.execute(query).all()
         return [Import(self._database.cipher.unseal(name), *counts) for name, *counts in rows]
 
-    async def remove(self, origin: str) -> int:
+    @in_thread
+    def remove(self, origin: str) -> int:
         source = self._source(origin)
-        async with self._database.transaction() as connection:
-            await connection.execute(delete(imports).filter_by(source=source))
-            return await self._pairs.remove(connection, pairs.c.source == source)
+        with self._database.transaction() as connection:
+            connection.execute(delete(imports).filter_by(source=source))
+            return len(remove_pairs(self._database, connection, pairs.c.source == source))
 
     def _source(self, origin: str) -> int:
         return self._database.cipher.keyed("import", origin)
 
     def _rows(self, source: int, found: Sequence[ImportedPair]) -> list[Row]:
         database, now = self._database, time.time()
-        chat, person, key = map(cache, (database.chat, database.person, self._pairs.key))
+        chat, person, key = map(cache, (database.chat, database.person, database.text_key))
         return [
             {
                 "chat": chat(pair.chat),
                 "kind": Kind.IMPORTED,
                 "level": pair.level,
-                # When it was said, so that an erasure still waiting for the lock covers it.
                 "at": min(pair.at, now),
+                "approved": pair.level is Level.SHARE or None,  # the owner asked for it
                 "by": person(pair.reply_by),
                 "prompt_by": person(pair.prompt_by),
                 "reply_by": person(pair.reply_by),
@@ -119,15 +120,15 @@ class Imports:
             for pair in found
         ]
 
-    async def _refusals(self, connection: AsyncConnection) -> Callable[[Row], str]:
+    def _refusals(self, connection: Connection) -> Callable[[Row], str]:
         """A test that says why a row may not be stored. People's own choices beat the admin's."""
-        barred = set(await connection.scalars(select(blocked.c.person)))
-        gone = {tuple(row) for row in await connection.execute(select(dropped))}
+        barred = set(connection.scalars(select(blocked.c.person)))
+        gone = {tuple(row) for row in connection.execute(select(dropped))}
         chose_here = select(members.c.person, members.c.chat).filter_by(level=Level.HERE)
         allowed: dict[tuple[int, int | None], int] = {
-            (row.person, row.chat): Level.HERE for row in await connection.execute(chose_here)
+            (row.person, row.chat): Level.HERE for row in connection.execute(chose_here)
         }
-        for entry in read_ledger(self._database.home / LEDGER):
+        for entry in read_ledger(self._database.home / LEDGER).erasures:
             who = entry.person, entry.chat
             allowed[who] = min(entry.kept, allowed.get(who, entry.kept))
 
@@ -144,11 +145,11 @@ class Imports:
         return refusal
 
 
-async def _insert(connection: AsyncConnection, rows: list[Row]) -> None:
-    is_new = pairs.c.id > (await connection.scalar(select(func.max(pairs.c.id))) or 0)
+def _insert(connection: Connection, rows: list[Row]) -> None:
+    is_new = pairs.c.id > (connection.scalar(select(func.max(pairs.c.id))) or 0)
     for start in range(0, len(rows), _BATCH):
-        await connection.execute(insert(pairs), rows[start : start + _BATCH])
+        connection.execute(insert(pairs), rows[start : start + _BATCH])
     sides = (pairs.c.prompt_by, pairs.c.reply_by)
     authors = union(*(select(pairs.c.id, side, pairs.c.chat).where(is_new) for side in sides))
-    await connection.execute(insert(pair_authors).from_select(pair_authors.c.keys(), authors))
-    await bump_revision(connection)
+    connection.execute(insert(pair_authors).from_select(pair_authors.c.keys(), authors))
+    bump_revision(connection)

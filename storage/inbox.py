@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from sqlalchemy import bindparam, delete, func, select, update
 from sqlalchemy.dialects.sqlite import insert
 
-from storage.database import Database
+from storage.database import Repository, in_thread, new_id
 from storage.tables import inbox
 
 # Twice the time for which Telegram may deliver an update again.
 _KEEP_SECONDS = 2 * 86400
 
 _WAITS = inbox.c.outcome.is_(None)
-_ADD = insert(inbox).on_conflict_do_nothing().returning(inbox.c.key, inbox.c.id)
+_ADD = insert(inbox).on_conflict_do_nothing()
 _READ = select(inbox.c.sealed).where(inbox.c.id == bindparam("row"), _WAITS)
 _FINISH = (
     update(inbox).where(inbox.c.id == bindparam("row"), _WAITS).values(person=None, sealed=None)
@@ -31,11 +31,9 @@ class Arrival:
     outcome: str | None = None
 
 
-class Inbox:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
-    async def add(self, arrivals: Sequence[Arrival]) -> dict[str, int]:
+class Inbox(Repository):
+    @in_thread
+    def add(self, arrivals: Sequence[Arrival]) -> dict[str, int]:
         """The row of each key that was not seen before."""
         if not arrivals:
             return {}
@@ -50,35 +48,43 @@ class Inbox:
             }
             for arrival in arrivals
         ]
-        keys = {row["key"]: arrival.key for row, arrival in zip(rows, arrivals, strict=True)}
-        async with self._database.connect() as connection:
-            return {keys[key]: row for key, row in await connection.execute(_ADD, rows)}
+        added = {}
+        with self._database.transaction() as connection:
+            for row, arrival in zip(rows, arrivals, strict=True):
+                if (inserted := connection.execute(_ADD, row)).rowcount:
+                    added[arrival.key] = new_id(inserted)
+        return added
 
-    async def waiting(self) -> list[int]:
-        async with self._database.connect() as connection:
-            return list(await connection.scalars(select(inbox.c.id).where(_WAITS).order_by("id")))
+    @in_thread
+    def waiting(self) -> list[int]:
+        with self._database.connect() as connection:
+            return list(connection.scalars(select(inbox.c.id).where(_WAITS).order_by("id")))
 
-    async def read(self, row: int) -> str | None:
+    @in_thread
+    def read(self, row: int) -> str | None:
         """None once the row is finished, or its sender erased."""
-        async with self._database.connect() as connection:
-            sealed = await connection.scalar(_READ, {"row": row})
+        with self._database.connect() as connection:
+            sealed = connection.scalar(_READ, {"row": row})
         return self._database.cipher.unseal(sealed) if sealed else None
 
-    async def finish(self, row: int, outcome: str) -> bool:
+    @in_thread
+    def finish(self, row: int, outcome: str) -> bool:
         """Keeps only the key and the outcome. False if the sender was erased meanwhile."""
-        async with self._database.connect() as connection:
-            if (await connection.execute(_FINISH, {"row": row, "outcome": outcome})).rowcount:
+        with self._database.connect() as connection:
+            if (connection.execute(_FINISH, {"row": row, "outcome": outcome})).rowcount:
                 return True
             # A restore also takes the row away, and that is no erasure.
-            earlier: str | None = await connection.scalar(select(inbox.c.outcome).filter_by(id=row))
+            earlier: str | None = connection.scalar(select(inbox.c.outcome).filter_by(id=row))
             return earlier != "erased"
 
-    async def outcomes(self) -> dict[str, int]:
+    @in_thread
+    def outcomes(self) -> dict[str, int]:
         query = select(inbox.c.outcome, func.count()).group_by(inbox.c.outcome)
-        async with self._database.connect() as connection:
-            return {name or "waiting": count for name, count in await connection.execute(query)}
+        with self._database.connect() as connection:
+            return {name or "waiting": count for name, count in connection.execute(query)}
 
-    async def expire(self) -> None:
+    @in_thread
+    def expire(self) -> None:
         old = inbox.c.at < time.time() - _KEEP_SECONDS
-        async with self._database.connect() as connection:
-            await connection.execute(delete(inbox).where(old, ~_WAITS))
+        with self._database.connect() as connection:
+            connection.execute(delete(inbox).where(old, ~_WAITS))

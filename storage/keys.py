@@ -29,6 +29,9 @@ class Cipher:
     def unseal(self, sealed: bytes) -> str:
         return self._box.decrypt(sealed[:_NONCE], sealed[_NONCE:], None).decode()
 
+    def secret(self, purpose: str) -> str:
+        return hmac.digest(self._id_key, f"secret for {purpose}".encode(), "sha256")[:16].hex()
+
     def keyed(self, *parts: str) -> int:
         """A stable number for a person, chat or sentence that tells nothing without the key."""
         digest = hmac.digest(self._id_key, "\0".join(parts).encode(errors="replace"), "sha256")

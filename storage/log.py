@@ -3,26 +3,27 @@
 import time
 from typing import Any
 
-from sqlalchemy import Row, Select, bindparam, delete, func, select, update
+from sqlalchemy import Connection, Row, Select, bindparam, delete, exists, func, select, update
 from sqlalchemy.dialects.sqlite import insert
-from sqlalchemy.ext.asyncio import AsyncConnection
 
 from storage.authors import TUNED, Author, authors_of, credit, turn_with_authors
-from storage.database import Database
+from storage.clock import trusted_time
+from storage.database import Repository, in_thread, new_id
 from storage.errors import ErasedMeanwhile
-from storage.tables import members, pair_authors, pairs, releases, turn_authors, turns
-from storage.values import Level, Origin, Turn
+from storage.tables import facts, members, pair_authors, pairs, releases, turn_authors, turns
+from storage.usage import Use, count_reply, expire_activity
+from storage.values import Ingredients, Level, Turn
 
 _CONTEXT_TURNS = 12
 _CONTEXT_SECONDS = 3600
 
 _THEIRS = (turns.c.person == bindparam("who")) & (turns.c.chat == bindparam("place"))
-_NEWEST_FIRST = (turns.c.at.desc(), turns.c.id.desc())
+_NEWEST_FIRST = turns.c.id.desc()  # not by time, since the clock may step back
 _IN_CONTEXT = _THEIRS & (turns.c.thread == bindparam("topic")) & (turns.c.at > bindparam("since"))
 _RECENT = (
     select(turns)
     .where(_IN_CONTEXT, turns.c.in_context)
-    .order_by(*_NEWEST_FIRST)
+    .order_by(_NEWEST_FIRST)
     .limit(_CONTEXT_TURNS)
 )
 # The level is read as the turn is written, so that a withdrawal cannot slip in between.
@@ -37,17 +38,16 @@ _HEAR = (
         level=func.min(func.coalesce(_CONSENT.scalar_subquery(), 0), bindparam("most")),
     )
     .on_conflict_do_nothing()
-    .returning(turns)
 )
-_SAY = insert(turns).returning(turns.c.id)
+_SAY = insert(turns)
+_BY_ID = select(turns).where(turns.c.id == bindparam("turn"))
+_BY_MESSAGE = select(turns).where(turns.c.message == bindparam("message"))
 _SENT = update(turns).where(turns.c.id == bindparam("turn")).prefix_with("OR IGNORE")
 
 
-class Log:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
-    async def hear(
+class Log(Repository):
+    @in_thread
+    def hear(
         self,
         chat: str,
         thread: str,
@@ -66,14 +66,27 @@ class Log:
             "sealed": self._database.cipher.seal(text),
             "in_context": addressed,
         }
-        async with self._database.connect() as connection:
-            row = (await connection.execute(_HEAR, values)).first()
-        return self._turn(row) if row else None
+        with self._database.connect() as connection:
+            inserted = connection.execute(_HEAR, values)
+        return self._first(_BY_ID, {"turn": new_id(inserted)}) if inserted.rowcount else None
 
-    async def say(
-        self, chat: str, thread: str, answers: Turn | None, text: str, origin: Origin
+    @in_thread
+    def say(
+        self,
+        chat: str,
+        thread: str,
+        answers: Turn | None,
+        text: str,
+        ingredients: Ingredients,
+        *,
+        origin: str,
+        confidence: float,
+        reference: str = "",
+        lesson: int | None = None,
+        matched: str = "",
+        use: Use,
     ) -> int:
-        """Log a reply of the bot, with the authors and scope of the words that it is made of."""
+        """Log a reply of the bot. Raises ErasedMeanwhile if one of its ingredients is gone."""
         values = {
             "chat": self._database.chat(chat),
             "thread": thread,
@@ -81,67 +94,88 @@ class Log:
             "answers": answers.id if answers else None,
             "at": time.time(),
             "sealed": self._database.cipher.seal(text),
-            "level": Level.SHARE,
             "in_context": True,
-            "source": origin.source,
-            "confidence": origin.confidence,
-            "reference": origin.reference,
+            "source": origin,
+            "confidence": confidence,
+            "reference": reference,
+            "lesson": lesson,
+            "matched": self._database.cipher.seal(matched) if matched else None,
         }
-        if origin.pair is None and origin.tuned_model is None and not origin.drawn_from:
-            async with self._database.connect() as connection:
-                return int((await connection.execute(_SAY, values)).scalar_one())
-        async with self._database.transaction() as connection:
-            level, authors = await _inherited(connection, origin)
-            turn = int((await connection.execute(_SAY, values | {"level": level})).scalar_one())
-            await credit(connection, turn_authors, turn, authors)
+        with self._database.transaction() as connection:
+            level, authors = _inherited(connection, ingredients)
+            turn = new_id(connection.execute(_SAY, values | {"level": level}))
+            credit(connection, turn_authors, turn, authors)
+            if answers and not connection.execute(_BY_ID, {"turn": answers.id}).first():
+                raise ErasedMeanwhile
+            asked = (answers.id, answers.person) if answers and answers.person else None
+            count_reply(connection, self._database.chat(chat), asked, lesson, use)
         return turn
 
-    async def sent(self, chat: str, turn: int, message: str) -> None:
-        async with self._database.connect() as connection:
-            await connection.execute(_SENT, {"turn": turn, "message": self._message(chat, message)})
+    @in_thread
+    def sent(self, chat: str, turn: int, message: str) -> None:
+        with self._database.connect() as connection:
+            connection.execute(_SENT, {"turn": turn, "message": self._message(chat, message)})
 
-    async def recent(self, chat: str, thread: str, person: str) -> list[Turn]:
+    @in_thread
+    def recent(self, chat: str, thread: str, person: str) -> list[Turn]:
         """The last turns between one person and the bot, oldest first."""
-        return (await self._turns(_RECENT, self._context(chat, thread, person)))[::-1]
+        return (self._turns(_RECENT, self._context(chat, thread, person)))[::-1]
 
-    async def reset(self, chat: str, thread: str, person: str) -> None:
+    @in_thread
+    def reset(self, chat: str, thread: str, person: str) -> None:
         statement = update(turns).where(_IN_CONTEXT).values(in_context=False)
-        async with self._database.connect() as connection:
-            await connection.execute(statement, self._context(chat, thread, person))
+        with self._database.connect() as connection:
+            connection.execute(statement, self._context(chat, thread, person))
+            theirs = {"person": self._database.person(person), "chat": self._database.chat(chat)}
+            connection.execute(delete(facts).filter_by(**theirs, is_kept=False))
 
-    async def find(self, chat: str, message: str) -> Turn | None:
-        return await self._first(
-            select(turns).where(turns.c.message == self._message(chat, message))
-        )
+    @in_thread
+    def find(self, chat: str, message: str) -> Turn | None:
+        return self._first(_BY_MESSAGE, {"message": self._message(chat, message)})
 
-    async def get(self, turn: int) -> Turn | None:
-        return await self._first(select(turns).where(turns.c.id == turn))
+    @in_thread
+    def get(self, turn: int) -> Turn | None:
+        return self._first(_BY_ID, {"turn": turn})
 
-    async def reply_to(self, turn: int) -> Turn | None:
-        return await self._first(select(turns).where(turns.c.answers == turn))
+    @in_thread
+    def reply_to(self, turn: int) -> Turn | None:
+        return self._first(select(turns).where(turns.c.answers == turn))
 
-    async def last_reply(self, chat: str, thread: str, person: str) -> Turn | None:
-        query = select(turns).where(_THEIRS, turns.c.thread == thread, turns.c.source.is_not(None))
-        return await self._first(query.order_by(*_NEWEST_FIRST), self._keys(chat, person))
+    @in_thread
+    def last_reply(self, chat: str, thread: str, person: str) -> Turn | None:
+        """To that person, or to a message that was not logged."""
+        here = (turns.c.chat == self._database.chat(chat)) & (turns.c.thread == thread)
+        replies = select(turns).where(here, turns.c.source.is_not(None))
+        newest = replies.order_by(_NEWEST_FIRST).limit(1)
+        people = (self._database.person(person), None)
+        found = [self._first(newest.filter_by(person=each)) for each in people]
+        return max(filter(None, found), key=lambda turn: turn.id, default=None)
 
-    async def said_since(self, chat: str, person: str, since: float, most: int) -> list[Turn]:
+    @in_thread
+    def said_since(self, chat: str, person: str, since: float, most: int) -> list[Turn]:
         """A person's own words in a chat, newest first."""
         query = select(turns).where(
             _THEIRS, turns.c.at > since, turns.c.source.is_(None), turns.c.level > Level.NEVER
         )
-        return await self._turns(
-            query.order_by(*_NEWEST_FIRST).limit(most), self._keys(chat, person)
-        )
+        return self._turns(query.order_by(_NEWEST_FIRST).limit(most), self._keys(chat, person))
 
-    async def expire(self, keep_days: float) -> None:
-        async with self._database.connect() as connection:
-            await connection.execute(
-                delete(turns).where(turns.c.at < time.time() - keep_days * 86400)
+    @in_thread
+    def expire(self, keep_days: float) -> None:
+        with self._database.transaction() as connection:
+            oldest_kept = trusted_time(connection) - keep_days * 86400
+            connection.execute(delete(turns).where(turns.c.at < oldest_kept))
+            expire_activity(connection, oldest_kept)
+            is_talking = exists().where(
+                turns.c.person == facts.c.person,
+                turns.c.chat == facts.c.chat,
+                turns.c.at > time.time() - _CONTEXT_SECONDS,
             )
+            connection.execute(delete(facts).where(~facts.c.is_kept, ~is_talking))
 
-    async def size(self) -> int:
-        async with self._database.connect() as connection:
-            return (await connection.execute(select(func.count()).select_from(turns))).scalar_one()
+    @in_thread
+    def size(self) -> int:
+        with self._database.connect() as connection:
+            return (connection.execute(select(func.count()).select_from(turns))).scalar_one()
 
     def _keys(self, chat: str, person: str) -> dict[str, Any]:
         return {"who": self._database.person(person), "place": self._database.chat(chat)}
@@ -152,34 +186,37 @@ class Log:
     def _message(self, chat: str, message: str) -> int:
         return self._database.cipher.keyed("message", chat, message)
 
-    async def _first(self, query: Select[Any], values: dict[str, Any] | None = None) -> Turn | None:
-        return next(iter(await self._turns(query.limit(1), values)), None)
+    def _first(self, query: Select[Any], values: dict[str, Any] | None = None) -> Turn | None:
+        return next(iter(self._turns(query, values)), None)
 
-    async def _turns(self, query: Select[Any], values: dict[str, Any] | None) -> list[Turn]:
-        async with self._database.connect() as connection:
-            return [self._turn(row) for row in await connection.execute(query, values)]
+    def _turns(self, query: Select[Any], values: dict[str, Any] | None) -> list[Turn]:
+        with self._database.connect() as connection:
+            return [self._turn(row) for row in connection.execute(query, values)]
 
     def _turn(self, row: Row[Any]) -> Turn:
-        origin = Origin(row.source, row.confidence, row.reference) if row.source else None
         text = self._database.cipher.unseal(row.sealed)
-        return Turn(row.id, text, row.at, Level(row.level), row.person, row.answers, origin)
+        said = (row.id, text, row.at, Level(row.level), row.person, row.answers)
+        matched = self._database.cipher.unseal(row.matched) if row.matched else ""
+        return Turn(
+            *said, row.source, row.confidence or 0, row.reference or "", row.lesson, matched
+        )
 
 
-async def _inherited(connection: AsyncConnection, origin: Origin) -> tuple[int, set[Author]]:
-    levels: list[int] = [Level.SHARE]
+def _inherited(connection: Connection, ingredients: Ingredients) -> tuple[int, set[Author]]:
+    levels: list[int] = [Level.NEVER if ingredients.is_private else Level.SHARE]
     authors: set[Author] = set()
-    if origin.pair is not None:
-        level = await connection.scalar(select(pairs.c.level).where(pairs.c.id == origin.pair))
+    for pair in ingredients.pairs:
+        level = connection.scalar(select(pairs.c.level).where(pairs.c.id == pair))
         if level is None:
             raise ErasedMeanwhile
         levels.append(level)
-        authors |= await authors_of(connection, pair_authors, origin.pair)
-    if origin.tuned_model is not None:
-        if not await connection.scalar(select(releases.c.id).filter_by(model=origin.tuned_model)):
+        authors |= authors_of(connection, pair_authors, pair)
+    if ingredients.tuned_model is not None:
+        if not connection.scalar(select(releases.c.id).filter_by(model=ingredients.tuned_model)):
             raise ErasedMeanwhile
         authors.add(TUNED)
-    for turn_id in origin.drawn_from:
-        turn, its_authors = await turn_with_authors(connection, turn_id)
+    for turn_id in ingredients.turns:
+        turn, its_authors = turn_with_authors(connection, turn_id)
         levels.append(turn.level)
         authors |= its_authors
     return min(levels), authors

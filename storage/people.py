@@ -1,54 +1,72 @@
 """Each person's consent in each chat, and each chat's settings."""
 
 import time
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from functools import cache
 from typing import Any
 
-from sqlalchemy import and_, bindparam, delete, func, select
+from sqlalchemy import and_, bindparam, delete, exists, func, select
 from sqlalchemy.dialects.sqlite import Insert, insert
 
-from storage.database import Database, bump_revision
+from storage.database import Database, Repository, bump_revision, in_thread
 from storage.erasure import Eraser
+from storage.ledger import Move, append_to_ledger, read_ledger
 from storage.releases import retire_models_of_blocked
-from storage.tables import aliases, blocked, chats, counters, members
-from storage.values import ChatSettings, Level, Standing
+from storage.settings import LEDGER
+from storage.tables import aliases, blocked, chat_revisions, chats, counters, members
+from storage.values import ChatSettings, Level, Membership, Revision
 
-_STANDING = (
+_MEMBERSHIP = (
     select(
-        counters.c.value, members.c.level, members.c.asked, members.c.language.label("own"), chats
+        counters.c.value,
+        chat_revisions.c.revision,
+        members.c.level,
+        members.c.asked,
+        members.c.llm,
+        members.c.language.label("own"),
+        exists().where(blocked.c.person == bindparam("person")).label("is_blocked"),
+        chats,
     )
     .select_from(counters)
     .outerjoin(
         members, and_(members.c.person == bindparam("person"), members.c.chat == bindparam("chat"))
     )
     .outerjoin(chats, chats.c.chat == bindparam("chat"))
+    .outerjoin(chat_revisions, chat_revisions.c.chat == bindparam("chat"))
     .where(counters.c.name == "revision")
 )
 
 
 @cache
-def _setting(*columns: str) -> Insert:
+def _upsert(*columns: str) -> Insert:
     """Adds a member, or changes only these columns."""
     statement = insert(members)
-    return statement.on_conflict_do_update(set_={c: statement.excluded[c] for c in columns})
+    return statement.on_conflict_do_update(
+        members.primary_key, set_={c: statement.excluded[c] for c in columns}
+    )
 
 
-class People:
+class People(Repository):
     def __init__(self, database: Database, eraser: Eraser) -> None:
-        self._database, self._eraser = database, eraser
+        super().__init__(database)
+        self._eraser = eraser
 
-    async def standing(self, chat: str, person: str | None) -> Standing:
+    @in_thread
+    def membership(self, chat: str, person: str | None) -> Membership:
         keys = {
             "chat": self._database.chat(chat),
             "person": person and self._database.person(person),
         }
-        async with self._database.connect() as connection:
-            row = (await connection.execute(_STANDING, keys)).one()
+        with self._database.connect() as connection:
+            row = (connection.execute(_MEMBERSHIP, keys)).one()
         settings = ChatSettings()
         if row.chat is not None:
-            settings = ChatSettings(row.language, row.open_teaching, row.join_in, row.introduced)
-        return Standing(Level(row.level or 0), bool(row.asked), row.own or "", settings, row.value)
+            settings = ChatSettings(*(getattr(row, field.name) for field in fields(ChatSettings)))
+        revision = Revision(row.value, row.revision or 0)
+        level = Level(row.level or 0)
+        return Membership(
+            level, bool(row.asked), row.own or "", row.is_blocked, settings, revision, row.llm or ""
+        )
 
     async def set_level(self, chat: str, person: str, level: Level) -> None:
         """Consent counts from now on. Lowering it erases what the higher level allowed."""
@@ -59,7 +77,11 @@ class People:
     async def note(self, chat: str, person: str, language: str, asked: bool) -> None:
         await self._set(chat, person, language=language, asked=asked)
 
-    async def _set(self, chat: str, person: str, **values: Any) -> None:
+    async def set_llm(self, chat: str, person: str, answer: str) -> None:
+        await self._set(chat, person, llm=answer)
+
+    @in_thread
+    def _set(self, /, chat: str, person: str, **values: Any) -> None:
         row = {
             "person": self._database.person(person),
             "chat": self._database.chat(chat),
@@ -68,34 +90,52 @@ class People:
             "language": "",
             "at": time.time(),
         }
-        async with self._database.connect() as connection:
-            await connection.execute(_setting(*values), row | values)
+        with self._database.connect() as connection:
+            connection.execute(_upsert(*values), row | values)
 
-    async def counts_by_level(self) -> dict[Level, int]:
+    @in_thread
+    def counts_by_level(self) -> dict[Level, int]:
         query = select(members.c.level, func.count(members.c.person.distinct())).group_by("level")
-        async with self._database.connect() as connection:
-            counts = dict((await connection.execute(query)).all())
+        with self._database.connect() as connection:
+            counts = dict((connection.execute(query)).all())
         return {level: counts.get(level, 0) for level in (Level.OFF, Level.HERE, Level.SHARE)}
 
-    async def block(self, person: str, is_blocked: bool) -> None:
+    @in_thread
+    def block(self, person: str, is_blocked: bool) -> None:
         """While someone is blocked, nothing with their words in it is said or learned."""
         keyed = self._database.person(person)
-        async with self._database.transaction() as connection:
-            await connection.execute(delete(blocked).where(blocked.c.person == keyed))
+        with self._database.transaction() as connection:
+            connection.execute(delete(blocked).where(blocked.c.person == keyed))
             if is_blocked:
-                await connection.execute(insert(blocked).values(person=keyed))
-                await retire_models_of_blocked(connection, self._database.home)
-            await bump_revision(connection)
+                connection.execute(insert(blocked).values(person=keyed))
+                retire_models_of_blocked(connection, self._database.home)
+            bump_revision(connection)
 
-    async def configure(self, chat: str, settings: ChatSettings) -> None:
+    @in_thread
+    def configure(self, chat: str, settings: ChatSettings) -> None:
         values = asdict(settings)
         statement = insert(chats).values(chat=self._database.chat(chat), **values)
-        async with self._database.connect() as connection:
-            await connection.execute(statement.on_conflict_do_update(set_=values))
+        with self._database.connect() as connection:
+            connection.execute(statement.on_conflict_do_update(chats.primary_key, set_=values))
 
-    async def move_chat(self, old: str, new: str) -> None:
+    @in_thread
+    def move_chat(self, old: str, new: str) -> None:
         """The chat keeps its first keyed id, so that the ledger and old backups still match."""
-        row = {"alias": self._database.cipher.keyed("chat", new), "chat": self._database.chat(old)}
-        async with self._database.connect() as connection:
-            await connection.execute(insert(aliases).values(row).on_conflict_do_nothing())
-        await self._database.load_aliases()
+        move = Move(self._database.cipher.keyed("chat", new), self._database.chat(old))
+        if move.alias not in self._database.aliases:
+            append_to_ledger(self._database.home / LEDGER, [move])
+            self._load_moves()
+
+    async def load_moves(self) -> None:
+        await self._database.run(self._load_moves)
+
+    def _load_moves(self) -> None:
+        """The ledger has them too, since a backup from before a move does not."""
+        recorded = read_ledger(self._database.home / LEDGER).moves
+        with self._database.connect() as connection:
+            known = {row.alias: row.chat for row in connection.execute(select(aliases))}
+            for move in recorded:
+                if move.alias not in known:
+                    known[move.alias] = move.chat
+                    connection.execute(insert(aliases).on_conflict_do_nothing(), asdict(move))
+        self._database.aliases = known

@@ -30,6 +30,22 @@ chats = Table(
     Column("open_teaching", Boolean, nullable=False),
     Column("join_in", Float, nullable=False),
     Column("introduced", Boolean, nullable=False),
+    Column("answers_only", Boolean, nullable=False, server_default="0"),
+)
+chat_revisions = Table(
+    "chat_revisions",
+    metadata,
+    Column("chat", BigInteger, primary_key=True),
+    Column("revision", Integer, nullable=False),
+)
+erasures_applied = Table(
+    "erasures_applied", metadata, Column("erasure", BigInteger, primary_key=True)
+)
+approvals = Table(
+    "approvals",
+    metadata,
+    Column("subject", BigInteger, primary_key=True),  # a person or a chat
+    Column("approved", Boolean, nullable=False),
 )
 aliases = Table(
     "aliases",
@@ -46,6 +62,7 @@ members = Table(
     Column("asked", Boolean, nullable=False),
     Column("language", String, nullable=False),
     Column("at", Float, nullable=False),
+    Column("llm", String, nullable=False, server_default=""),  # as in Membership
 )
 blocked = Table("blocked", metadata, Column("person", BigInteger, primary_key=True))
 turns = Table(
@@ -64,6 +81,8 @@ turns = Table(
     Column("source", String),
     Column("confidence", Float),
     Column("reference", String),
+    Column("lesson", Integer),
+    Column("matched", LargeBinary),
     Index("ix_turns_person", "person", "chat", "at"),
     sqlite_autoincrement=True,
 )
@@ -83,9 +102,59 @@ pairs = Table(
     Column("prompt_key", BigInteger, nullable=False),
     Column("reply_key", BigInteger, nullable=False, index=True),
     Column("source", BigInteger, index=True),
+    Column("lesson", Integer),
+    Column("formatting", LargeBinary),
+    Column("approved", Boolean),  # an owner's verdict on sharing this very pair
+    Index("ix_pairs_lesson", "chat", "lesson"),
+    Index("ix_pairs_level", "level"),
     Index("ix_pairs_prompt", "chat", "prompt_key"),
     sqlite_autoincrement=True,
 )
+facts = Table(
+    "facts",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("person", BigInteger, nullable=False),
+    Column("chat", BigInteger, nullable=False),
+    Column("key", BigInteger, nullable=False),
+    Column("sealed", LargeBinary, nullable=False),
+    Column("is_kept", Boolean, nullable=False),  # else it lapses with the conversation's context
+    Index("ix_facts_person", "person", "chat", "key", unique=True),
+    sqlite_autoincrement=True,
+)
+groups = Table(
+    "groups",  # and the terminal's chat: those that an owner may look into
+    metadata,
+    Column("chat", BigInteger, primary_key=True),
+    Column("sealed", LargeBinary, nullable=False),  # its id and its title
+)
+
+activity = Table(
+    "activity",  # all private chats together are chat 0 and person 0, and have no mood
+    metadata,
+    Column("chat", BigInteger, primary_key=True),
+    Column("day", Integer, primary_key=True),
+    Column("person", BigInteger, primary_key=True, index=True),
+    Column("messages", Integer, nullable=False),
+    Column("answered", Integer, nullable=False),
+    Column("mood", Float, nullable=False),  # the sum over those messages
+)
+
+lesson_uses = Table(
+    "lesson_uses",
+    metadata,
+    Column("lesson", Integer, primary_key=True),
+    Column("uses", Integer, nullable=False),
+)
+
+misses = Table(
+    "misses",
+    metadata,
+    Column("turn", ForeignKey("turns.id", ondelete="CASCADE"), primary_key=True),
+    Column("chat", BigInteger, nullable=False, index=True),
+    Column("kind", String, nullable=False),
+)
+
 imports = Table(
     "imports",
     metadata,
@@ -99,6 +168,16 @@ rejections = Table(
     Column("prompt_key", BigInteger, primary_key=True),
     Column("reply_key", BigInteger, primary_key=True),
     Column("person", BigInteger, nullable=False, index=True),
+    Column("by_admin", Boolean, nullable=False, server_default="0"),
+)
+reports = Table(
+    "reports",
+    metadata,
+    Column("chat", BigInteger, primary_key=True),
+    Column("lesson", Integer, primary_key=True),  # 0 for an answer from a file
+    Column("reference", String, primary_key=True),  # that answer's id, and else empty
+    Column("person", BigInteger, primary_key=True),
+    Column("title", LargeBinary),  # that answer's
 )
 dropped = Table(
     "dropped",

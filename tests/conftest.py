@@ -4,7 +4,8 @@ import shutil
 import pytest
 from hypothesis import settings
 
-from nlp.recall.disk import index_starter
+from nlp.corpus.indexes import index_all
+from nlp.knowledge import load_models
 from tests.world import World
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60)
@@ -25,8 +26,7 @@ def home(tmp_path, monkeypatch):
 @pytest.fixture(scope="session")
 def starter_index(tmp_path_factory):
     folder = tmp_path_factory.mktemp("indexed")
-    for language in ("zh", "en"):
-        index_starter(folder, language)
+    index_all(folder, True, load_models())
     return folder / "cache"
 
 

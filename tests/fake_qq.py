@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 import os
+import subprocess
 import sys
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -20,6 +21,8 @@ class Client:
 
     async def say(self, text, group=None, role="member", at=False):
         segments = [{"type": "at", "data": {"qq": str(SELF)}}] if at else []
+        # The adapter itself notices a mention only at either end.
+        opening, rest = ({"type": "text", "data": {"text": t}} for t in (text[:4], text[4:]))
         event = {
             "time": 1,
             "self_id": SELF,
@@ -28,7 +31,7 @@ class Client:
             "sub_type": "normal" if group else "friend",
             "message_id": next(self._ids),
             "user_id": ANN,
-            "message": [*segments, {"type": "text", "data": {"text": text}}],
+            "message": [opening, *segments, rest],
             "raw_message": text,
             "font": 0,
             "sender": {"user_id": ANN, "role": role},
@@ -46,12 +49,12 @@ class Client:
 
 
 @asynccontextmanager
-async def qq_client(ending="nonebot.run()"):
+async def qq_client(ending="nonebot.run()", log=None):
     port = unused_port()
     program = EXAMPLE.read_text("utf-8").replace("nonebot.run()", ending)
-    environment = os.environ | {"PORT": str(port), "LOG_LEVEL": "ERROR"}
+    environment = os.environ | {"PORT": str(port), "LOG_LEVEL": "SUCCESS"}
     host = await asyncio.create_subprocess_exec(
-        sys.executable, "-c", program, env=environment, stdout=sys.__stderr__
+        sys.executable, "-c", program, env=environment, stdout=log or subprocess.DEVNULL
     )
     url, headers = f"ws://127.0.0.1:{port}/onebot/v11/ws", {"X-Self-ID": str(SELF)}
     try:

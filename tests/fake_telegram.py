@@ -18,7 +18,8 @@ TOKEN = "7000:fake-secret-part"
 ME = {"id": 7000, "is_bot": True, "first_name": "Myna", "username": "myna_test_bot"}
 ALICE, BOB, GROUP = 11, 12, -1001234567890123
 _OPT_IN_KINDS = {"message_reaction", "message_reaction_count", "chat_member"}
-_TEXT_FIELDS = {"text", "parse_mode", "callback_query_id", "secret_token", "url", "language_code"}
+_TEXT_FIELDS = {"photo", "sticker", "file_id"}
+_TEXT_FIELDS |= {"text", "parse_mode", "callback_query_id", "secret_token", "url", "language_code"}
 
 
 class Refusal(Exception):
@@ -48,6 +49,8 @@ class FakeTelegram:
         self.closed_chats = {}  # chat id -> the Refusal that every send to it gets
         self.admins = set()  # (chat id, user id)
         self.webhook = {}
+        self.files = {}  # content, by file id
+        self._threads = {}  # (chat id, message id) -> the topic that the message is in, or None
         self.floods = self.failures = 0
         self._update_ids, self._message_ids = itertools.count(1000), itertools.count(1)
         self._send_times = defaultdict(lambda: deque(maxlen=30))
@@ -92,10 +95,37 @@ class FakeTelegram:
             if text.startswith("/"):
                 length = len(text.split()[0])
                 message["entities"] = [{"type": "bot_command", "offset": 0, "length": length}]
+        thread = fields.get("message_thread_id") if fields.get("is_topic_message") else None
+        self._threads[message["chat"]["id"], message["message_id"]] = thread
         return message | fields
 
     def say(self, *arguments, **fields):
-        return self.push(message=self.message(*arguments, **fields))["message"]
+        message = self.message(*arguments, **fields)
+        if self._reaches_the_bot(message):
+            self.push(message=message)
+        return message
+
+    def _reaches_the_bot(self, message):
+        chat, text = message["chat"]["id"], message.get("text", message.get("caption"))
+        if not self.privacy_mode or chat > 0 or text is None or (chat, ME["id"]) in self.admins:
+            return True
+        is_reply = message.get("reply_to_message", {}).get("from") == ME
+        return is_reply or (text.startswith("/") and f"@{ME['username']}" in text.split()[0])
+
+    def send_album(self, count, **fields):
+        for number in range(count):
+            photo = {"file_id": f"p{number}", "file_unique_id": "u", "width": 1, "height": 1}
+            self.say(photo=[photo], media_group_id="album", **fields)
+
+    def send_file(self, name, content, caption, **fields):
+        self.files[name] = content
+        file = {
+            "file_id": name,
+            "file_unique_id": "u",
+            "file_name": name,
+            "file_size": len(content),
+        }
+        self.say(document=file, caption=caption, **fields)
 
     def press(self, data, message, sender=ALICE):
         query = {"id": f"q{next(self._message_ids)}", "from": user(sender), "chat_instance": "1"}
@@ -113,6 +143,9 @@ class FakeTelegram:
         change = {"chat": chat_of(chat), "from": user(ALICE), "date": int(time.time())}
         old, new = {"status": "left", "user": ME}, {"status": status, "user": ME}
         self.push(my_chat_member=change | {"old_chat_member": old, "new_chat_member": new})
+        if status == "administrator":
+            self.admins.add((chat, ME["id"]))
+        self.say(chat=chat, new_chat_members=[ME])
 
     # What the bot did
 
@@ -134,8 +167,12 @@ class FakeTelegram:
     # The API
 
     async def _serve(self, request):
+        if request.path.startswith(f"/file/bot{TOKEN}/"):
+            return web.Response(body=self.files[request.path.rpartition("/")[2]])
         token, _, method = request.path.removeprefix("/bot").partition("/")
-        parameters = {name: _value(name, value) for name, value in (await request.post()).items()}
+        is_json = request.content_type == "application/json"
+        fields = await (request.json() if is_json else request.post())
+        parameters = {name: _value(name, v) for name, v in fields.items() if v != "null"}
         fault = self.faults[method].popleft() if self.faults[method] else None
         if self._random.random() < self.failure_rate:
             self.failures += 1
@@ -159,7 +196,7 @@ class FakeTelegram:
     async def _call(self, method, parameters):
         if method == "getUpdates":
             return await self._get_updates(**parameters)
-        if method in ("sendMessage", "sendPhoto", "sendDocument"):
+        if method in ("sendMessage", "sendPhoto", "sendDocument", "sendSticker"):
             return self._send(method, parameters)
         self.calls[method].append(parameters)
         match method:
@@ -169,6 +206,8 @@ class FakeTelegram:
                 member = {"status": "member", "user": user(parameters["user_id"])}
                 is_admin = (parameters["chat_id"], parameters["user_id"]) in self.admins
                 return member | ({"status": "creator", "is_anonymous": False} if is_admin else {})
+            case "getFile":
+                return parameters | {"file_unique_id": "u", "file_path": parameters["file_id"]}
             case "getWebhookInfo":
                 info = {"has_custom_certificate": False, "pending_update_count": len(self.updates)}
                 return info | {"url": self.webhook.get("url", "")}
@@ -211,13 +250,23 @@ class FakeTelegram:
         for row in parameters.get("reply_markup", {}).get("inline_keyboard", ()):
             if not all(1 <= len(button["callback_data"].encode()) <= 64 for button in row):
                 raise Refusal(400, "Bad Request: BUTTON_DATA_INVALID")
+        self._check_place(chat, parameters)
         if self.limits:
             self._check_flood(chat)
-        message = self.message(text or None, chat=chat) | {"from": ME}
-        if thread := parameters.get("message_thread_id"):
-            message |= {"message_thread_id": thread, "is_topic_message": True}
+        thread = parameters.get("message_thread_id")
+        topic = {"message_thread_id": thread, "is_topic_message": True} if thread else {}
+        message = self.message(text or None, chat=chat, **topic) | {"from": ME}
         self.sent.append(parameters | {"method": method, "message": message})
         return message
+
+    def _check_place(self, chat, parameters):
+        """Stricter than Telegram, which would put a misplaced reply somewhere without a word."""
+        thread = parameters.get("message_thread_id")
+        if target := parameters.get("reply_parameters", {}).get("message_id"):
+            if self._threads.get((chat, target), "missing") != thread:
+                raise Refusal(400, "Bad Request: message to be replied not found")
+        elif thread and thread not in self._threads.values():
+            raise Refusal(400, "Bad Request: message thread not found")
 
     def _check_flood(self, chat):
         now = time.monotonic()

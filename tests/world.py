@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from bot.conversation import open_conversation
 from bot.events import Chat, Message, Person, Quote, Response
-from nlp.retrain import job
+from nlp.retrain import job, review
 from nlp.retrain.options import Options
 from nlp.settings import Settings
 
@@ -73,5 +73,21 @@ class World:
         for lesson in lessons:
             await self.say(who, f"/teach {lesson}")
 
+    async def approve_all(self):
+        await review.approve_all(self.settings, self.store)
+
+    async def publish(self):
+        """A release of what is approved, without the time that tuning takes."""
+        pairs = (await job.preview(self.settings, self.store)).taken
+        await self.store.releases.publish("", None, [pair.id for pair in pairs])
+
     async def retrain(self):
-        await job.retrain(self.settings, self.store, Options())
+        await self.approve_all()
+        return await job.retrain(self.settings, self.store, Options())
+
+    async def react(self, who, reply, approves, group=None, admin=False):
+        async def is_admin():
+            return admin
+
+        person = Person(f"telegram:{who}")
+        await self.conversation.react(chat_of(who, group), person, reply.id, approves, is_admin)

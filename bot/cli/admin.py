@@ -1,8 +1,7 @@
-"""myna evaluate, forget, backup and restore."""
+"""myna web, evaluate, forget, backup and restore."""
 
 import json
 import sys
-import time
 from itertools import islice, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -15,7 +14,6 @@ from nlp.errors import NlpError
 
 if TYPE_CHECKING:
     from bot.settings import Settings
-    from storage.store import Store
 
 _MOST_READ = 200_000
 
@@ -33,6 +31,13 @@ def _settings(needs_data: bool = False) -> "Settings":
     return settings
 
 
+def web() -> None:
+    """Serve the admin's page and the HTTP API, beside a running bot or alone."""
+    from bot.web.server import serve
+
+    serve(_settings())
+
+
 def evaluate(
     file: Annotated[Path, typer.Argument(help="Dialogs in any format that corpus add reads.")],
     mode: ModeOption = None,
@@ -41,12 +46,14 @@ def evaluate(
 ) -> None:
     """Measure the live responder on dialogs that it has not seen."""
     from nlp import evaluation
-    from nlp.corpus.origin import Origin
-    from nlp.reply.responder import Responder
+    from nlp.corpus.input_path import InputPath
+    from nlp.responder import Responder
     from nlp.seq2seq.exchange import Exchange
 
     responder = Responder.load(_settings(), mode)
-    every_pair = (Exchange(*pair) for dialog in Origin(file).dialogs() for pair in pairwise(dialog))
+    every_pair = (
+        Exchange(*pair) for dialog in InputPath(file).dialogs() for pair in pairwise(dialog)
+    )
     if not (exchanges := list(islice(every_pair, _MOST_READ))):
         raise NlpError(f"{file} holds no prompt with a reply.")
     figures = {
@@ -60,10 +67,11 @@ def forget(
     person: Annotated[str, typer.Argument(help='A Telegram user id, PLATFORM:ID, or "terminal".')],
 ) -> None:
     """Erase a person in every chat, and every model that learned from them."""
+    import asyncio
 
+    from bot import admin
     from bot.terminal import terminal_person
-    from nlp.corpus.shared import with_store
-    from storage.copies import personal_copy
+    from nlp.corpus.database import store_of
 
     if person == "terminal":
         person = terminal_person()
@@ -73,36 +81,25 @@ def forget(
         raise NlpError(f"{person} is not an id. Give the number that /stats shows that person.")
     settings = _settings(needs_data=True)
 
-    async def erase(store: "Store") -> None:
-        held = await personal_copy(store.database, person)
-        await store.eraser.forget(person)
-        messages, learned = len(held["messages"]), len(held["learned"])
-        print(f"Erased {person}: {messages} messages, {learned} learned pairs.")
+    async def erase() -> admin.Erased:
+        async with store_of(settings) as store:
+            return await admin.forget(store, person)
 
-    with_store(settings, erase)
+    erased = asyncio.run(erase())
+    print(f"Erased {person}: {erased.messages} messages, {erased.learned} learned pairs.")
 
 
 def backup(
     file: Annotated[Path | None, typer.Argument(help="The zip file to write.")] = None,
 ) -> None:
     """Save the database, corpus and models. The bot can keep running."""
+    import asyncio
 
-    from nlp.corpus.sources import corpus_lock
-    from nlp.retrain.lock import retrain_lock
-    from storage.backup import back_up
-    from storage.database import Database
+    from bot import admin
     from storage.keys import key_location
 
     settings = _settings(needs_data=True)
-    target = file or Path()
-    if target.is_dir():
-        target /= time.strftime("myna-%Y%m%d-%H%M%S.zip")
-    elif not target.parent.is_dir():
-        raise NlpError(f"There is no folder {target.parent} to write the backup to.")
-    Database(settings.home, settings.storage)  # checks the key
-    with retrain_lock(settings.home), corpus_lock(settings.home):
-        back_up(settings.home, target)
-    print(target)
+    print(asyncio.run(admin.back_up(settings, file or Path())))
     tell(f"The backup is useless without the key, which is in {key_location(settings.storage)}.")
 
 
@@ -110,15 +107,11 @@ def restore(file: Annotated[Path, typer.Argument(help="A file from myna backup."
     """Replace the database, corpus and models with a backup's. Erased people stay erased."""
     import asyncio
 
-    from nlp.corpus.sources import corpus_lock
-    from nlp.retrain.lock import retrain_lock
-    from nlp.text.normalize import gist
-    from storage import backup as backups
+    from bot import admin
     from storage.settings import DATABASE
 
     settings = _settings()
     if sys.stdin.isatty() and (settings.home / DATABASE).exists():
         typer.confirm("This replaces what is there now. Go on?", abort=True, err=True)
-    with retrain_lock(settings.home), corpus_lock(settings.home):
-        asyncio.run(backups.restore(settings.home, file, settings.storage, gist))
+    asyncio.run(admin.restore(settings, file))
     print(f"Restored {file}.")

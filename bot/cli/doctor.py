@@ -68,8 +68,8 @@ def _storage(settings: "Settings") -> Findings:
 async def _examine(settings: "Settings") -> dict[str, int]:
     from storage.store import open_store
 
-    async with open_store(settings.home, settings.storage, gist=str) as store:
-        await store.database.verify()
+    async with open_store(settings.home, settings.storage, canonical=str) as store:
+        await store.database.run(store.database.verify)
         return await store.inbox.outcomes()
 
 

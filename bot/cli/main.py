@@ -2,7 +2,7 @@
 
 import typer
 
-from bot.cli import admin, corpus, doctor, sentiment, talk
+from bot.cli import admin, corpus, doctor, review, sentiment, talk
 from nlp.console import run_command
 from nlp.retrain.command import retrain
 
@@ -20,6 +20,8 @@ for command in (
     talk.reply,
     sentiment.sentiment,
     sentiment.train_sentiment,
+    review.review,
+    admin.web,
     retrain,
     admin.evaluate,
     doctor.doctor,

@@ -78,16 +78,19 @@ def train_sentiment(
     models = home_folder() / OWN_MODELS
     earlier = numbered_folders(models)
     if train:
-        from nlp.sentiment.labelled import read_labelled
+        from nlp.corpus.labelled import read_labelled
 
         given, given_dev = read_labelled(train), read_labelled(dev) if dev else None
         require_training()
+        from nlp.encoder.bilstm import load_encoder
+        from nlp.progress_bar import showing_progress
         from nlp.sentiment.train import fine_tune, split_off_dev
 
         rows, checked = (given, given_dev) if given_dev else split_off_dev(given)
         tell(f"Training on {len(rows):,} rows, checking on {len(checked):,}.")
-        with staged_folder(models / str(int(earlier[-1].name) + 1 if earlier else 1)) as stage:
-            fine_tune(rows, checked, stage)
+        target = models / str(int(earlier[-1].name) + 1 if earlier else 1)
+        with staged_folder(target) as stage, showing_progress():
+            fine_tune(rows, checked, load_encoder(), stage)
         analyzer = SentimentAnalyzer.load()
         guesses = [found.label for found in analyzer.analyze([text for text, _ in checked])]
         _print_confusion(analyzer.labels, [label for _, label in checked], guesses)

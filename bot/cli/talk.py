@@ -1,6 +1,7 @@
 """The commands that talk."""
 
 import json
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
@@ -60,7 +61,7 @@ def reply(
 ) -> None:
     """Reply to TEXT or to each input line, each as a new conversation. Nothing is logged."""
     from bot.settings import Settings
-    from nlp.reply.responder import Responder
+    from nlp.responder import Responder
 
     responder = Responder.load(Settings.load(), mode)
     for line in [" ".join(text)] if text else input_lines():
@@ -69,10 +70,15 @@ def reply(
             continue
         answer = responder.reply([line])
         if as_json:
-            fields = {"text": answer.text, "source": answer.source}
-            shown = json.dumps(
-                fields | {"confidence": round(answer.confidence, 3)}, ensure_ascii=False
-            )
+            fields = {
+                "text": answer.text,
+                "source": answer.source,
+                "confidence": round(answer.confidence, 3),
+                "danger": answer.danger,
+                "matched": answer.matched,
+                "suggestions": list(map(asdict, answer.suggestions)),
+            }
+            shown = json.dumps(fields, ensure_ascii=False)
         else:
             # Piped replies stay one a line, to match their prompts.
             shown = printable(answer.text if text else " ".join(answer.text.splitlines()))
@@ -80,9 +86,9 @@ def reply(
 
 
 def _with_cosines(model: "Seq2Seq", prompt: str, as_json: bool) -> str:
-    from nlp.recall.query import window
     from nlp.seq2seq.search import likeliest
     from nlp.text.segment import words
+    from nlp.text.window import window
 
     state = model.read(words(window(prompt)))
     tokens = likeliest(model.step, state)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from bot.commands.call import Call
 from bot.events import Attachment, Button, Response
+from bot.llm import REFUSED
 from storage.copies import personal_copy
 from storage.values import Level
 
@@ -21,20 +22,37 @@ async def learn(call: Call) -> Response:
     if chosen in _LEVELS:
         await call.store.people.set_level(call.chat, person, _LEVELS[chosen])
         return call.say(f"learn-{chosen}")
-    await call.store.people.note(call.chat, person, call.standing.language, asked=True)
+    await call.store.people.note(call.chat, person, call.membership.language, asked=True)
     question = consent_question(call)
-    now = call.text("consent-now", level=call.standing.level.name.lower())
+    now = call.text("consent-now", level=call.membership.level.name.lower())
     return replace(question, text=question.text + now)
 
 
 async def privacy(call: Call) -> Response:
     settings = call.services.settings
-    return call.say(
+    text = call.text(
         "privacy",
         days=f"{settings.storage.keep_days:g}",
         cap=settings.learning.pairs_per_person,
-        level=call.standing.level.name.lower(),
+        level=call.membership.level.name.lower(),
     )
+    if settings.llm.outside_host:
+        text += call.text("privacy-llm", host=settings.llm.outside_host)
+    return Response(text)
+
+
+def llm_question(call: Call) -> Response:
+    buttons = tuple(Button(call.text(f"button-llm-{c}"), f"/llm {c}") for c in ("on", "off"))
+    host = call.services.settings.llm.outside_host
+    return Response(call.text("llm-ask", host=host), buttons=buttons)
+
+
+async def llm(call: Call) -> Response:
+    choice, host = call.argument.lower(), call.services.settings.llm.outside_host
+    if choice not in ("on", "off"):
+        return llm_question(call) if host else call.say("llm-local")
+    await call.store.people.set_llm(call.chat, call.person.id, host if choice == "on" else REFUSED)
+    return call.say(f"llm-{choice}")
 
 
 async def mydata(call: Call) -> Response:

@@ -1,50 +1,85 @@
 """/sentiment and /mood."""
 
+import asyncio
 import time
 from collections import Counter
+from dataclasses import replace
 from datetime import date, timedelta
+from functools import partial
 from statistics import fmean
 
+from bot.chat_pairs import is_plain_talk
 from bot.commands.call import Call
-from bot.events import Attachment, Response
-from nlp.sentiment.analyzer import SentimentAnalyzer
-from nlp.sentiment.encoder import shipped_encoder
+from bot.events import Attachment, Response, Span
+from bot.formatting import shifted
+from nlp.sentiment.analyzer import Sentiment, SentimentAnalyzer
+from nlp.text.window import window
+from storage.usage import FEWEST_FOR_A_MOOD
 from storage.values import Turn
 
 _FACES = {"negative": "🙁 ", "neutral": "😐 ", "positive": "🙂 "}
-_DAYS, _MOST_MESSAGES = 7, 3000
+_DAYS, _MOST_MESSAGES, _AT_ONCE = 7, 3000, 16
 _NOTICEABLE = 0.2  # on the scale of -1 to 1
 
 
 async def sentiment(call: Call) -> Response:
-    quote = call.message.quote
+    quote, sender = call.message.quote, call.message.sender
     if not (text := call.argument or (quote.text.strip() if quote else "")):
         return call.say("sentiment-usage")
-    found = await call.services.mind.sentiment(text)
+    service = call.services.model_service
+    (found,), responder = await service.sentiments([text]), service.responder
     if not found.readable:
         return call.say("unreadable")
+    query = await service.run(lambda: responder.read([text]))
     label = call.text(found.label) if found.label in _FACES else found.label
-    sure = f"{min(found.confidence, 0.99):.0%}"
-    heading = call.text("sentiment", face=_FACES.get(found.label, ""), label=label, sure=sure)
-    bold = tuple(
-        (len(heading) + word.start, len(heading) + word.end) for word in found.deciding_words
+    face = "" if query.risk.danger else _FACES.get(found.label, "")
+    heading = call.text(
+        "sentiment", face=face, label=label, sure=f"{min(found.confidence, 0.99):.0%}"
     )
-    return Response(heading + text, bold=bold)
+    if danger := query.risk.danger:
+        is_own = call.argument or (
+            quote and sender and quote.sender and quote.sender.id == sender.id
+        )
+        care = responder.safety.reply(query, danger).text if is_own else ""
+        return Response(f"{heading}\n{care}".strip())
+    # Repeating the text must not make the bot say what it never would by itself.
+    if responder.gate.blocklist.blocks(text) or not is_plain_talk(text) or query.risk.is_offensive:
+        return Response(heading.strip())
+    bold = (Span(word.start, word.end) for word in found.deciding_words)
+    return Response(heading + text, shifted(bold, len(heading)))
 
 
 async def mood(call: Call) -> Response:
+    own = await _own_mood(call)
+    if call.message.chat.private or not await call.is_admin():
+        return own
+    _, total = await call.store.usage.days(call.chat, _DAYS)
+    if total.mood is None:
+        return replace(own, text=own.text + call.text("mood-group-few", fewest=FEWEST_FOR_A_MOOD))
+    overall = call.text(_by_sign(total.mood, "mood-down", "mood-up") or "mood-even")
+    return replace(
+        own, text=own.text + call.text("mood-group", overall=overall, count=total.messages)
+    )
+
+
+async def _own_mood(call: Call) -> Response:
     days = [date.today() - timedelta(ago) for ago in reversed(range(_DAYS))]
     since = time.mktime(days[0].timetuple())
     turns = await call.store.log.said_since(call.chat, call.person.id, since, _MOST_MESSAGES)
     if not turns:
         return call.say("mood-empty", days=_DAYS)
-    return await call.services.mind.run(lambda: _mood(call, turns, days))
+    service = call.services.model_service
+    analyzer, found = SentimentAnalyzer(service.models.encoder), []
+    # A few at a time, and each at its two ends, so that other chats' replies come in between.
+    for start in range(0, len(turns), _AT_ONCE):
+        texts = [window(turn.text) for turn in turns[start : start + _AT_ONCE]]
+        found += await service.run(partial(analyzer.analyze, texts))
+    return await asyncio.to_thread(_mood, call, turns, found, days)
 
 
-def _mood(call: Call, turns: list[Turn], days: list[date]) -> Response:
+def _mood(call: Call, turns: list[Turn], found: list[Sentiment], days: list[date]) -> Response:
     from bot.mood_chart import draw_moods
 
-    found = SentimentAnalyzer(shipped_encoder()).analyze([turn.text for turn in turns])
     by_day: dict[date, list[float]] = {day: [] for day in days}
     for turn, each in zip(turns, found, strict=True):
         score = each.probabilities["positive"] - each.probabilities["negative"]

@@ -1,61 +1,82 @@
 """Commands for those who run the bot."""
 
 import asyncio
-import os
-import sys
 import time
 
-from bot.commands.call import Call
-from bot.events import Response
-from nlp.corpus.sources import sources
-from nlp.settings import CONFIG_VARIABLE
-from storage.values import Level
+from bot import admin
+from bot.commands.call import Call, short
+from bot.events import Button, Response
+from nlp.errors import NlpError
+from nlp.reply import PairId
+from nlp.retrain.outcome import describe
 
 _running: set[asyncio.Task[None]] = set()  # the loop holds tasks only weakly
+_PAIRS_SHOWN = 12
 
 
 async def stats(call: Call) -> Response:
-    store = call.store
-    people, release = await store.people.counts_by_level(), await store.releases.live()
+    found = await admin.stats(call.services.settings, call.store)
+    when = found.retrained and time.strftime("%Y-%m-%d %H:%M", time.localtime(found.retrained))
     return call.say(
         "stats",
-        turns=await store.log.size(),
-        **{level.name.lower(): people[level] for level in (Level.OFF, Level.HERE, Level.SHARE)},
-        shared=await store.pairs.shared_count(),
-        live=await store.releases.size(release.id) if release else 0,
-        corpus=sum(source.pairs for source in sources(call.services.settings.home)),
-        retrained=time.strftime("%Y-%m-%d %H:%M", time.localtime(release.at)) if release else "-",
+        turns=found.turns,
+        **{level.name.lower(): count for level, count in found.people.items()},
+        shared=found.shared,
+        live=found.in_service,
+        waiting=found.waiting,
+        corpus=found.corpus,
+        retrained=when or "-",
     )
+
+
+async def review(call: Call) -> Response:
+    """/review [approve|reject [person|group] ID...]"""
+    from nlp.retrain import review as reviews
+
+    if not call.message.chat.private:
+        return call.say("private-only")
+    settings, done = call.services.settings, ""
+    if call.argument:
+        verdict, *names = call.argument.lower().split()
+        scope = names.pop(0) if names and names[0] in ("person", "group") else "pair"
+        if verdict not in ("approve", "reject") or not names:
+            return call.say("review-usage")
+        platform, approved = call.person.id.partition(":")[0], verdict == "approve"
+        try:
+            await reviews.decide(
+                settings, call.store, names, reviews.Scope(scope), approved, platform
+            )
+        except NlpError:
+            return call.say("review-usage")
+        done = call.text(f"review-{verdict}")
+    if not (groups := await reviews.waiting(settings, call.store)):
+        return Response(done + call.text("review-none"))
+    queue = [(pair, group.doubts) for group in groups for pair in group.pairs]
+    lines = [
+        f"{PairId(pair.id)} {short(pair.prompt, 100)} → {short(pair.reply, 1000)}"
+        + "".join(f"\n⚠ {call.text(f'doubt-{doubt.name.lower()}')}" for doubt in doubts[:1])
+        for pair, doubts in queue[:_PAIRS_SHOWN]
+    ]
+    first = PairId(queue[0][0].id)
+    buttons = (
+        Button(f"✓ {first}", f"/review approve {first}"),
+        Button(f"✗ {first}", f"/review reject {first}"),
+    )
+    listing = call.text("review", count=len(queue), pairs="\n".join(lines))
+    return Response(f"{done}{listing}\n\n{call.text('review-usage')}", buttons=buttons)
 
 
 async def retrain(call: Call) -> Response:
-    """In a process of its own, so that serving needs no torch and outlives a crash."""
-    settings = call.services.settings
-    config = {CONFIG_VARIABLE: str(settings.file)} if settings.file else {}
-    if settings.storage.key_file:
-        config["MYNA_STORAGE__KEY_FILE"] = str(settings.storage.key_file)
-    process = await asyncio.create_subprocess_exec(
-        *(sys.executable, "-m", "nlp.retrain"),
-        cwd=settings.home,
-        env=os.environ | config | {"MYNA_HOME": str(settings.home)},
-        stdin=asyncio.subprocess.DEVNULL,
-        stdout=asyncio.subprocess.PIPE,
-        stderr=asyncio.subprocess.PIPE,
-    )
-
-    async def report() -> None:
-        results, messages = (
-            part.decode(errors="replace").strip() for part in await process.communicate()
-        )
-        if process.returncode:
-            last_word = messages.rpartition("\n")[2] if process.returncode > 0 else ""
-            text = call.text("retrain-died", status=process.returncode, report=last_word)
-        else:
-            text = call.text("retrain-ended", report=results)
+    async def run_and_report() -> None:
+        try:
+            outcome = await admin.retrain(call.services.settings)
+            text = call.text("retrain-ended", report=describe(outcome))
+        except admin.RetrainFailed as failure:
+            text = call.text("retrain-died", status=failure.status, report=failure.cause)
         if call.message.say_later:
             await call.message.say_later(text)
 
-    _running.add(task := asyncio.create_task(report()))
+    _running.add(task := asyncio.create_task(run_and_report()))
     task.add_done_callback(_running.discard)
     return call.say("retrain-started")
 

@@ -11,6 +11,7 @@ from bot.phrases import reader_language
 _CHOICES: dict[str, tuple[str, dict[str, Any]]] = {
     "language": ("language", {"auto": "", "zh-hans": "zh-Hans", "zh-hant": "zh-Hant", "en": "en"}),
     "teach": ("open_teaching", {"admins": False, "everyone": True}),
+    "mode": ("answers_only", {"chat": False, "answers": True}),
     "join": ("join_in", {"never": 0.0, "rarely": 0.05, "sometimes": 0.2, "often": 0.5}),
 }
 
@@ -24,12 +25,14 @@ async def settings(call: Call) -> Response:
     field, values = _CHOICES.get(name, ("", {}))
     if choice not in values:
         return Response(call.text("settings-unknown") + _overview(call).text)
-    standing = replace(
-        call.standing, settings=replace(call.standing.settings, **{field: values[choice]})
+    membership = replace(
+        call.membership, settings=replace(call.membership.settings, **{field: values[choice]})
     )
-    await call.store.people.configure(call.chat, standing.settings)
-    language = reader_language(standing, call.message.sender.locale if call.message.sender else "")
-    return _overview(replace(call, standing=standing, language=language))
+    await call.store.people.configure(call.chat, membership.settings)
+    language = reader_language(
+        membership, call.message.sender.locale if call.message.sender else ""
+    )
+    return _overview(replace(call, membership=membership, language=language))
 
 
 def _overview(call: Call) -> Response:
@@ -37,7 +40,7 @@ def _overview(call: Call) -> Response:
     now, buttons = {}, []
     for name, (field, values) in _CHOICES.items():
         choices = list(values)
-        place = list(values.values()).index(getattr(call.standing.settings, field))
+        place = list(values.values()).index(getattr(call.membership.settings, field))
         now[name], following = choices[place], choices[(place + 1) % len(choices)]
         buttons.append(Button(f"{name} → {following}", f"/settings {name} {following}"))
     if call.message.chat.private:

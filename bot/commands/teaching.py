@@ -1,81 +1,180 @@
-"""Teaching the bot answers for one chat."""
+"""/teach and /unteach."""
 
 import re
+from collections.abc import Sequence
 
-from bot.commands.call import Call, Refusal
-from bot.events import Response
-from nlp.text.normalize import gist
+from bot.commands.call import Call, Refusal, lesson_number, short
+from bot.events import Button, Media, Quote, Response, Span, Upload
+from bot.formatting import Formatting, within
+from bot.lessons import LONGEST_QUESTION, Flaw, NewLesson, UnfitLesson
+from nlp.errors import NlpError
+from nlp.reply import Origin
+from storage.errors import LessonRefused, Objection
+from storage.lessons import Taught
+from storage.values import Actor, Level, Turn
 
-_LONGEST_QUESTION = 1000
-_PAGE, _SHOWN = 20, 60
+CONFIRM = "/teach !"  # a button's command: teach the line in the message that it is under
+_NEXT_LESSON = re.compile(r"\n[ \t]*[/／]teach(?:@\w+)?[ \t]+", re.I)
+_BAR = re.compile("[|｜丨]")
+_LONGEST_CONFIRMED = 3500  # so that the line fits one message
+_PHRASES: dict[Flaw | Objection, str] = {
+    Flaw.EMPTY: "teach-usage",
+    Flaw.TOO_LONG: "teach-long",
+    Flaw.UNFIT: "teach-refused",
+    Flaw.SELF_HARM: "teach-self-harm",
+    Objection.NO_SUCH_LESSON: "no-such-lesson",
+    Objection.SOMEONE_ELSES: "lesson-of-another",
+    Objection.NO_CONSENT: "teach-not-yours",
+    Objection.BARRED: "teach-refused",
+}
 
 
 async def teach(call: Call) -> Response:
-    teacher = call.person.id
-    if not call.standing.settings.open_teaching and not await call.is_admin():
+    teacher, message = await call.actor(), call.message
+    if not (teacher.is_admin or call.membership.settings.open_teaching):
         return call.say("admins-only")
-    question, answer, turn = await _lesson(call)
-    if not question or not answer:
-        return call.say("teach-usage")
-    if len(question) > _LONGEST_QUESTION:
-        return call.say("teach-long", most=_LONGEST_QUESTION)
-    if not call.services.learner.may_learn(question, answer):
-        return call.say("teach-refused")
-    pair = await call.store.pairs.teach(call.chat, teacher, turn or question, answer)
-    if pair is None:
-        return call.say("teach-not-yours" if turn else "teach-refused")
-    await call.services.mind.remember(call.chat, pair)
-    return call.say("taught-one", id=pair.id)
+    upload = message.upload or (message.quote and message.quote.upload)
+    if upload and not call.argument:
+        if (
+            message.quote
+            and not message.upload
+            and not (message.quote.from_myna or _is_own(call, message.quote))
+        ):
+            return call.say("teach-not-yours")
+        return await _import(call, teacher, upload)
+    try:
+        taught = await call.services.lessons.teach(
+            call.chat, teacher, await _lessons(call, teacher)
+        )
+    except UnfitLesson as error:
+        return call.say(_PHRASES[error.flaw], most=LONGEST_QUESTION)
+    except LessonRefused as error:
+        return call.say(_PHRASES[error.objection])
+    if len(taught) > 1:
+        numbers = ", ".join(map(str, dict.fromkeys(each.lesson.id for each in taught)))
+        return call.say("taught-several", numbers=numbers)
+    return _confirmation(call, taught[0])
 
 
-async def _lesson(call: Call) -> tuple[str, str, int | None]:
-    """The question, the answer, and the question's turn if it comes from the log."""
-    parts = [part.strip() for part in re.split("[|｜丨]", call.argument, maxsplit=1)]
-    quote = call.message.quote
-    if len(parts) == 2:
-        return parts[0], parts[1], None
-    if quote is None or not parts[0]:
-        return "", "", None
+def _confirmation(call: Call, taught: Taught) -> Response:
+    lesson, before = taught.lesson, taught.before
+    if before and before.answer != lesson.answer:
+        title, old = short(lesson.questions[0]), short(before.answer, 1000)
+        return call.say("taught-change", id=lesson.id, title=title, old=old)
+    if before and len(lesson.questions) > len(before.questions):
+        return call.say("taught-phrasing", id=lesson.id, title=short(lesson.questions[0]))
+    return call.say("taught-one", id=lesson.id)
+
+
+async def _lessons(call: Call, teacher: Actor) -> list[NewLesson]:
+    text, spans, quote = call.argument, call.argument_spans, call.message.quote
+    if f"/teach {text}" == CONFIRM and quote and quote.from_myna:
+        text, spans = quote.text.partition("\n/teach ")[2], ()
+    if not _BAR.search(text):
+        if not (quote and text):
+            raise Refusal(call.say("teach-usage"))
+        return [await _answering(call, quote, text, Formatting(spans, call.message.media))]
+    lessons, start = [], 0
+    for following in [*_NEXT_LESSON.finditer(text), None]:
+        end = following.start() if following else len(text)
+        lessons.append(_line(call, text[start:end], within(spans, start, end)))
+        start = following.end() if following else end
+    return lessons
+
+
+def _line(call: Call, line: str, spans: Sequence[Span]) -> NewLesson:
+    """question | answer, where either may be #N for lesson N."""
+    if not (bar := _BAR.search(line)):
+        raise Refusal(call.say("teach-usage"))
+    question, answer = line[: bar.start()].strip(), line[bar.end() :].strip()
+    if answer.startswith("#") and (number := lesson_number(answer)):
+        return NewLesson([question], None, lesson=number)
+    start = line.index(answer, bar.end())
+    formatting = Formatting(within(spans, start, start + len(answer)), call.message.media)
+    if not answer and (quote := call.message.quote) and not formatting.media:
+        answer, formatting = _quoted_answer(call, quote)
+    if not answer and formatting.media:
+        answer, formatting = _stand_in(formatting.media, question)
+    if question.startswith("#") and (number := lesson_number(question)):
+        return NewLesson([], answer, formatting, number)
+    return NewLesson([question], answer, formatting)
+
+
+def _is_own(call: Call, quote: Quote) -> bool:
+    return bool(quote.sender and quote.sender.id == call.person.id and not quote.forwarded)
+
+
+def _quoted_answer(call: Call, quote: Quote) -> tuple[str, Formatting]:
+    if not _is_own(call, quote):
+        raise Refusal(call.say("teach-not-yours"))
+    return quote.text, Formatting(quote.spans, quote.media)
+
+
+def _stand_in(media: Media, question: str) -> tuple[str, Formatting]:
+    return f"[{media.kind}: {short(question)}]", Formatting((), media, is_media_alone=True)
+
+
+async def _answering(call: Call, quote: Quote, answer: str, formatting: Formatting) -> NewLesson:
+    """/teach answer, as a reply to a question or to the bot's answer to one."""
     turn = await call.store.log.find(call.chat, quote.id)
-    if turn and turn.origin:  # correcting the bot: the question is the one that it answered
+    if turn and turn.origin:
+        if turn.lesson and await call.store.lessons.get(call.chat, turn.lesson):
+            return NewLesson([], answer, formatting, turn.lesson)
+        if turn.origin == Origin.FILE and turn.reference:
+            return NewLesson([turn.matched], answer, formatting)  # a lesson comes before a file
         turn = await call.services.learner.prompt_of(turn)
-    if turn:
-        return turn.text, parts[0], turn.id
-    if quote.sender and quote.sender.id == call.person.id and not quote.forwarded:
-        return quote.text.strip(), parts[0], None
-    raise Refusal(call.say("teach-not-yours"))
+    if turn and _may_be_taught(call, turn):
+        return NewLesson([turn], answer, formatting)
+    if _is_own(call, quote) and not turn:
+        return NewLesson([quote.text.strip()], answer, formatting)
+    question = turn.text if turn else "" if quote.from_myna else quote.text
+    raise Refusal(_ask_to_confirm(call, question, answer, formatting))
 
 
-async def taught(call: Call) -> Response:
-    lessons = (await call.store.pairs.taught(call.chat))[::-1]
-    if not lessons:
-        return call.say("taught-none")
-    pages = -(-len(lessons) // _PAGE)
-    page = min(pages, max(1, _number(call.argument) or 1))
-    lines = (
-        f"{lesson.id}. {_short(lesson.prompt)} → {_short(lesson.reply)}"
-        for lesson in lessons[(page - 1) * _PAGE : page * _PAGE]
-    )
-    return call.say("taught-list", page=page, pages=pages, lessons="\n".join(lines))
+def _may_be_taught(call: Call, turn: Turn) -> bool:
+    is_own = turn.person == call.store.database.person(call.person.id)
+    return turn.level >= (Level.OFF if is_own else Level.HERE)
+
+
+def _ask_to_confirm(call: Call, question: str, answer: str, formatting: Formatting) -> Response:
+    """Nothing of the asker's is stored. The teacher may take the question as their own."""
+    question = " ".join(_BAR.sub(" ", question).split())
+    is_unfit = call.services.model_service.responder.gate.blocklist.blocks(f"{question} {answer}")
+    if not question or is_unfit or len(question + answer) > _LONGEST_CONFIRMED:
+        return call.say("teach-not-yours")
+    text = call.text("teach-confirm") + f"\n/teach {question} | {answer}"
+    button = Button(call.text("button-teach"), CONFIRM)
+    return Response(text, buttons=(button,) if formatting == Formatting() else ())
+
+
+async def _import(call: Call, teacher: Actor, upload: Upload) -> Response:
+    from nlp.corpus.answer_files import LARGEST
+
+    if not teacher.is_admin:
+        return call.say("admins-only")
+    if upload.size > LARGEST:
+        return call.say("upload-large", most=LARGEST >> 20)
+    try:
+        content = await upload.read()
+        done = await call.services.lessons.import_file(call.chat, teacher, upload.name, content)
+    except NlpError as error:
+        return call.say("upload-unread", cause=error)
+    lines = [call.text("uploaded", count=done.lessons)]
+    for reason, count in done.left_out.most_common():
+        why = call.text(_PHRASES[reason], most=LONGEST_QUESTION)
+        lines.append(call.text("upload-left-out", count=count, why=why))
+    lines += [call.text("upload-left-out", count=n, why=why) for why, n in done.unread.items()]
+    return Response("\n".join(lines))
 
 
 async def unteach(call: Call) -> Response:
-    person, number = call.store.database.person(call.person.id), _number(call.argument)
-    lessons = await call.store.pairs.taught(call.chat)
-    named = [lesson for lesson in lessons if lesson.id == number] or [
-        lesson for lesson in lessons if gist(lesson.prompt) == gist(call.argument)
-    ]
-    if any(lesson.by != person for lesson in named) and not await call.is_admin():
-        return call.say("admins-only")
-    removed = await call.store.pairs.unteach(call.chat, [lesson.id for lesson in named])
-    return call.say("untaught" if removed else "unteach-missing")
-
-
-def _number(text: str) -> int | None:
-    found = re.fullmatch(r"#?(\d{1,15})\.?", text)
-    return int(found[1]) if found else None
-
-
-def _short(text: str) -> str:
-    line = " ".join(text.split())
-    return line if len(line) <= _SHOWN else line[: _SHOWN - 1] + "…"
+    actor, number, lessons = await call.actor(), lesson_number(call.argument), call.store.lessons
+    lesson = await lessons.get(call.chat, number) if number else None
+    if lesson := lesson or await lessons.with_question(call.chat, call.argument):
+        try:
+            await call.services.lessons.unteach(call.chat, actor, lesson.id)
+        except LessonRefused:
+            return call.say("admins-only")
+    elif not (number and await call.store.pairs.remove_talk(call.chat, number, actor)):
+        return call.say("unteach-missing")
+    return call.say("untaught")

@@ -1,31 +1,36 @@
 """NoneBot events as Myna's messages, and back. Fields beyond NoneBot's own follow OneBot v11."""
 
-import re
-from collections.abc import Collection
+from collections.abc import Container
 from typing import Any
 from uuid import uuid4
 
+from nonebot import require
 from nonebot.adapters import Bot, Event
 
 from bot.commands import parse
 from bot.events import Chat, Message, Person, Quote, Response
 from bot.names import Names
 
-_PRIVATE = re.compile("private|direct|c2c", re.IGNORECASE)
-_GROUP_FIELDS = ("group_id", "group_openid", "channel_id")
+require("nonebot_plugin_alconna")  # NoneBot's way to load another plugin before importing it
+
+from nonebot_plugin_alconna.uniseg import At, UniMessage, get_target  # noqa: E402
+
+_FORWARD_FIELDS = ("forward_origin", "via_bot")  # Telegram's
 _LONGEST = 3000
 
 
-def read(bot: Bot, event: Event, names: Names, commands: Collection[str]) -> Message | None:
-    """None for the bot's own messages, and for commands that are not Myna's."""
-    if event.get_user_id() == bot.self_id:
+def read(bot: Bot, event: Event, names: Names, commands: Container[str]) -> Message | None:
+    """None for bots' messages, and for commands that are not Myna's."""
+    if _is_from_a_bot(bot, event):
         return None
     chat, text = _chat(bot, event), event.get_plaintext().strip()
     called = None if chat.private or parse(text) else names.called(text)
     command = parse(called or text)
     if command and command[0] not in commands:
         return None
-    addressed = chat.private or event.is_tome() or bool(command or called)
+    mentions = UniMessage.of(event.get_message(), bot)[At]
+    is_mentioned = event.is_tome() or any(each.target == bot.self_id for each in mentions)
+    addressed = chat.private or is_mentioned or bool(command or called)
     if not (addressed or text):
         return None
     # Anonymous members all come under one stand-in id.
@@ -45,6 +50,7 @@ def read(bot: Bot, event: Event, names: Names, commands: Collection[str]) -> Mes
         text=called or text,
         addressed=addressed,
         quote=_quote(bot, getattr(event, "reply", None), with_text=bool(command)),
+        forwarded=any(getattr(event, field, None) for field in _FORWARD_FIELDS),
         is_admin=is_admin,
         say_later=say_later,
     )
@@ -52,26 +58,32 @@ def read(bot: Bot, event: Event, names: Names, commands: Collection[str]) -> Mes
 
 async def send(bot: Bot, event: Event, response: Response) -> str | None:
     """Gives the id of the first message sent, if the platform tells."""
-    # A plain string would be parsed for CQ codes, and learned text could then mention everyone.
-    segment: Any = event.get_message().get_segment_class()
     text, file = response.text, response.attachment
     if file and not file.is_picture:
-        text += "\n\n" + file.content.decode()
-    parts = [segment.text(text[at : at + _LONGEST]) for at in range(0, len(text), _LONGEST)]
-    if file and file.is_picture and bot.type == "OneBot V11":
-        parts.append(segment.image(file.content))
-    receipts = [await bot.send(event, part) for part in parts]
-    sent = receipts[0].get("message_id") if receipts and isinstance(receipts[0], dict) else None
-    return None if sent is None else str(sent)
+        text += "\n\n" + file.content.decode("utf-8-sig")
+    # As text segments: a plain string would be parsed for codes, which can mention everyone.
+    parts: list[UniMessage[Any]] = [
+        UniMessage.text(text[at : at + _LONGEST]) for at in range(0, len(text), _LONGEST)
+    ]
+    if file and file.is_picture:
+        parts.append(UniMessage.image(raw=file.content, name=file.name, mimetype="image/png"))
+    receipts = [await part.send(event, bot) for part in parts]
+    sent = receipts[0].get_reply(0) if receipts else None
+    return sent.id if sent else None
 
 
 def _chat(bot: Bot, event: Event) -> Chat:
-    if _PRIVATE.search(f"{type(event).__name__} {event.get_event_name()}"):
+    target = get_target(event, bot)
+    if target.private:
         return Chat(f"{_platform(bot)}:{event.get_user_id()}", private=True)
-    # Where the group cannot be told, each session counts as one: nothing then crosses chats.
-    groups = (getattr(event, field, None) for field in _GROUP_FIELDS)
-    group = next(filter(None, groups), None) or event.get_session_id()
-    return Chat(f"{_platform(bot)}:group:{group}", private=False)
+    return Chat(f"{_platform(bot)}:group:{target.id}", private=False)
+
+
+def _is_from_a_bot(bot: Bot, event: Event) -> bool:
+    """Under the names that Telegram, Satori, Discord and QQ give it."""
+    senders = (getattr(event, field, None) for field in ("from_", "user", "author"))
+    is_marked = any(getattr(s, mark, None) is True for s in senders for mark in ("is_bot", "bot"))
+    return is_marked or event.get_user_id() == bot.self_id
 
 
 def _quote(bot: Bot, reply: Any, with_text: bool) -> Quote | None:

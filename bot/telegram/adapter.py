@@ -1,6 +1,5 @@
 """One event through the conversation core, and its answer back to Telegram."""
 
-import asyncio
 import logging
 import time
 from contextlib import suppress
@@ -10,11 +9,12 @@ from telegram import Bot, ChatMember
 from telegram.error import BadRequest, ChatMigrated, Forbidden, TelegramError
 
 from bot.conversation import Conversation
-from bot.events import Chat, Message, Person, Quote, Response
+from bot.events import Chat, Message, Person, Quote, Response, Upload
 from bot.settings import TelegramSettings
 from bot.telegram.client import persist
+from bot.telegram.event import Document, Event, scoped
 from bot.telegram.sender import Sender
-from bot.telegram.updates import Event, scoped
+from nlp.errors import NlpError
 from storage.errors import StorageError
 
 log = logging.getLogger(__name__)
@@ -27,8 +27,6 @@ class Adapter:
     def __init__(self, conversation: Conversation, bot: Bot, settings: TelegramSettings) -> None:
         self._conversation, self._bot, self._settings = conversation, bot, settings
         self._sender = Sender(bot, settings.rate_limit, self.moved)
-        # Few at once, so that a sent reply is recorded without queueing behind a whole backlog.
-        self.desks = asyncio.Semaphore(8)
 
     def is_allowed(self, event: Event) -> bool:
         allowed = self._settings.allowed_chats
@@ -39,7 +37,7 @@ class Adapter:
 
     async def may_store(self, event: Event) -> bool:
         if event.kind == "reacted":
-            turn = await self._conversation.store.log.find(scoped(event.chat), event.id)
+            turn = await self._conversation.store.log.find(_chat(event).id, event.id)
             return bool(turn and turn.origin)
         return event.kind == "joined" or await self._conversation.may_store(self._message(event))
 
@@ -47,12 +45,16 @@ class Adapter:
         await self._conversation.moved(scoped(old), scoped(new))
 
     async def respond(self, event: Event) -> Response | None:
-        """To be called from one of the desks."""
         if event.kind == "joined":
+            if await self._has_admin(event.chat, self._bot.id):  # and so sees everything
+                return None
             return await self._conversation.joined(_chat(event), event.locale, self._bot.name)
         if event.kind == "reacted":
             if person := self._person(event.user):
-                await self._conversation.react(_chat(event), person, event.id, event.approves)
+                is_admin = partial(self._is_admin, event)
+                await self._conversation.react(
+                    _chat(event), person, event.id, event.approves, is_admin
+                )
             return None
         if event.addressed and _is_stale(event):
             return None
@@ -86,7 +88,7 @@ class Adapter:
     async def _acknowledge(self, event: Event, response: Response | None) -> bool:
         """Stop the button's spinner. True if the answer went with that, to the presser alone."""
         alert = None
-        if response and not (event.private or response.buttons):
+        if response and not (event.private or response.buttons or response.turn):
             alert = response.text if len(response.text) <= _ALERT_LETTERS else None
         try:
             await persist(partial(self._bot.answer_callback_query, event.id, alert, bool(alert)))
@@ -98,7 +100,16 @@ class Adapter:
         quote = None
         if quoted := event.quote:
             sender = self._person(quoted.user)
-            quote = Quote(str(quoted.id), quoted.text, sender, quoted.from_myna, quoted.forwarded)
+            quote = Quote(
+                str(quoted.id),
+                quoted.text,
+                sender,
+                quoted.from_myna,
+                quoted.forwarded,
+                quoted.spans,
+                quoted.media,
+                self._upload(quoted.document),
+            )
         return Message(
             id=event.id if event.kind == "said" else f"press:{event.id}",
             chat=_chat(event),
@@ -109,7 +120,22 @@ class Adapter:
             forwarded=event.forwarded,
             is_admin=partial(self._is_admin, event),
             say_later=partial(self._say_later, event),
+            spans=event.spans,
+            media=event.media,
+            upload=self._upload(event.document),
         )
+
+    def _upload(self, document: Document | None) -> Upload | None:
+        if document is None:
+            return None
+        return Upload(document.name, document.size, partial(self._download, document))
+
+    async def _download(self, document: Document) -> bytes:
+        try:
+            file = await persist(partial(self._bot.get_file, document.id))
+            return bytes(await file.download_as_bytearray())
+        except TelegramError:
+            raise NlpError("Telegram did not hand the file over. Send it again.") from None
 
     def _person(self, user: int | None, locale: str = "") -> Person | None:
         return None if user is None else Person(scoped(user), locale, user in self._settings.owners)
@@ -117,14 +143,14 @@ class Adapter:
     async def _is_admin(self, event: Event) -> bool:
         if event.private or event.user is None:
             return event.private or event.anonymous_admin
-        self.desks.release()  # Telegram may take long, and other chats need the desk
+        return await self._has_admin(event.chat, event.user)
+
+    async def _has_admin(self, chat: int, user: int) -> bool:
         try:
-            member = await persist(partial(self._bot.get_chat_member, event.chat, event.user))
+            member = await persist(partial(self._bot.get_chat_member, chat, user))
         except (BadRequest, ChatMigrated, Forbidden) as error:
             log.warning("Telegram does not say who is an admin in a group: %s.", error)
             return False
-        finally:
-            await self.desks.acquire()
         return member.status in (ChatMember.OWNER, ChatMember.ADMINISTRATOR)
 
     async def _say_later(self, event: Event, text: str) -> None:
@@ -132,7 +158,9 @@ class Adapter:
 
 
 def _chat(event: Event) -> Chat:
-    return Chat(scoped(event.chat), event.private, str(event.thread or ""))
+    if event.direct_topic:
+        return Chat(scoped(f"{event.chat}/{event.direct_topic}"), private=False, is_direct=True)
+    return Chat(scoped(event.chat), event.private, str(event.thread or ""), event.title)
 
 
 def _is_stale(event: Event) -> bool:

@@ -3,14 +3,17 @@
 import asyncio
 import json
 import logging
+import re
+import warnings
 from collections.abc import Awaitable, Callable
 from datetime import timedelta
 from typing import Any, TypeVar
+from urllib.parse import quote, unquote, urlsplit
 
 import aiohttp
 from aiohttp_socks import ProxyConnector
 from telegram import Bot
-from telegram.error import BadRequest, NetworkError, RetryAfter
+from telegram.error import BadRequest, EndPointNotFound, InvalidToken, NetworkError, RetryAfter
 from telegram.request import BaseRequest, RequestData
 
 from bot.settings import TelegramSettings
@@ -37,12 +40,18 @@ class Client(Bot):
                 "as telegram.token or in MYNA_TELEGRAM__TOKEN."
             )
         request = _Request(token, settings.proxy)
-        super().__init__(token, settings.base_url, request=request, get_updates_request=request)
+        files = settings.base_url.removesuffix("bot") + "file/bot"
+        super().__init__(token, settings.base_url, files, request, get_updates_request=request)
+        warnings.filterwarnings("ignore", "Please use 'Bot.getUpdates'")  # see raw_updates
 
     async def raw_updates(self, offset: int | None) -> Any:
         """Unparsed, since get_updates fails as a whole on one update that it cannot read."""
         data = {"offset": offset, "timeout": _POLL_SECONDS, "allowed_updates": UPDATE_KINDS}
-        return await self._post("getUpdates", data, read_timeout=_POLL_SECONDS + _ANSWER_SECONDS)
+        seconds = _POLL_SECONDS + _ANSWER_SECONDS
+        try:
+            return await self.do_api_request("getUpdates", data, read_timeout=seconds)
+        except EndPointNotFound as error:  # what do_api_request makes of a rejected token
+            raise InvalidToken from error
 
 
 async def persist(call: Callable[[], Awaitable[T]]) -> T:
@@ -102,13 +111,12 @@ class _Request(BaseRequest):
         seconds = read_timeout if isinstance(read_timeout, int) else _ANSWER_SECONDS
         timeout = aiohttp.ClientTimeout(total=300, sock_connect=10, sock_read=seconds)
         try:
-            async with self._session.request(method, url, data=form, timeout=timeout) as response:
+            async with self._session.request(
+                method, url, data=form if request_data else None, timeout=timeout
+            ) as response:
                 status, body = response.status, await response.read()
         except Exception as error:
-            # Some of aiohttp's messages quote the URL, and so the token.
-            reason = str(error) or type(error).__name__
-            secret = self._token.rpartition(":")[2] or self._token
-            raise NetworkError(reason.replace(secret, "...")) from None
+            raise NetworkError(self._without_secrets(str(error) or type(error).__name__)) from None
         if status == 413:
             raise BadRequest("The message is too large")
         return status, body
@@ -120,6 +128,14 @@ class _Request(BaseRequest):
             return json.loads(payload)
         except ValueError:
             raise NetworkError("The answer is not from the Bot API") from None
+
+    def _without_secrets(self, reason: str) -> str:
+        """Some of aiohttp's messages quote an address, with the token or the proxy's password."""
+        reason = re.sub(r"(?<=://)[^/\s]*@", "...@", reason)
+        password = unquote(urlsplit(self._proxy or "").password or "")
+        for secret in filter(None, (self._token.rpartition(":")[2], password, quote(password))):
+            reason = reason.replace(secret, "...")
+        return reason
 
     def _open(self) -> aiohttp.ClientSession:
         if self._proxy and self._proxy.startswith("socks5"):

@@ -3,9 +3,8 @@
 import asyncio
 import logging
 import time
-import traceback
 from collections import Counter, deque
-from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
@@ -16,10 +15,12 @@ from telegram.error import InvalidToken
 from bot.conversation import Conversation
 from bot.names import Names
 from bot.settings import Settings
+from bot.skills import log_failure
 from bot.telegram.adapter import Adapter
 from bot.telegram.client import LONGEST_PAUSE, REJECTED_TOKEN
+from bot.telegram.event import Event, scoped
 from bot.telegram.limits import PersonLimit
-from bot.telegram.updates import Event, Reader, scoped
+from bot.telegram.updates import Reader
 from storage.errors import StorageError
 from storage.inbox import Arrival
 
@@ -38,12 +39,10 @@ class _Job(NamedTuple):
 
 
 class Dispatcher:
-    def __init__(
-        self, conversation: Conversation, bot: Bot, settings: Settings, without: Collection[str]
-    ) -> None:
+    def __init__(self, conversation: Conversation, bot: Bot, settings: Settings) -> None:
         self._store, self._bot = conversation.store, bot
         self._adapter = Adapter(conversation, bot, settings.telegram)
-        self._reader = Reader(bot.bot, Names(settings.replies), without)
+        self._reader = Reader(bot.bot, Names(settings.replies), conversation.commands)
         self._limit = PersonLimit() if settings.telegram.rate_limit else None
         self._lanes: dict[int, deque[_Job]] = {}
         self._workers: set[asyncio.Task[None]] = set()
@@ -147,16 +146,13 @@ class Dispatcher:
     async def _do(self, source: int | Event) -> None:
         event = None
         try:
-            async with self._adapter.desks:
-                # Read only now, so that the message of someone just erased is gone.
-                if self._stopping or not (event := await _patiently(partial(self._load, source))):
-                    return
-                response = await _patiently(partial(self._adapter.respond, event))
+            # Read only now, so that the message of someone just erased is gone.
+            if self._stopping or not (event := await _patiently(partial(self._load, source))):
+                return
+            response = await _patiently(partial(self._adapter.respond, event))
             outcome = await _patiently(partial(self._adapter.deliver, event, response))
         except Exception as error:
-            # Without the error's own text, which may quote the message.
-            frames = "".join(traceback.format_tb(error.__traceback__))
-            log.error("An update was set aside after %s:\n%s", type(error).__name__, frames)
+            log_failure("An update was set aside after", error)
             outcome = "failed"
         if isinstance(source, int):
             await _patiently(partial(self._finish, source, event, outcome))
@@ -176,9 +172,9 @@ class Dispatcher:
 
 @asynccontextmanager
 async def dispatching(
-    conversation: Conversation, bot: Bot, settings: Settings, without: Collection[str] = ()
+    conversation: Conversation, bot: Bot, settings: Settings
 ) -> AsyncIterator[Dispatcher]:
-    dispatcher = Dispatcher(conversation, bot, settings, without)
+    dispatcher = Dispatcher(conversation, bot, settings)
     try:
         await dispatcher.resume()
         yield dispatcher

@@ -6,7 +6,7 @@ from collections import Counter, OrderedDict, deque
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from bot.telegram.updates import Event
+from bot.telegram.event import Event
 
 CHAT_GAP = 1.0
 GROUP_PER_MINUTE = 20

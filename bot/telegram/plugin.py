@@ -1,15 +1,15 @@
 """Myna as a guest in someone else's python-telegram-bot Application."""
 
 import asyncio
+import logging
 from collections.abc import Awaitable, Callable, Collection, Coroutine
 from contextlib import AsyncExitStack
 from typing import Any
 
 from telegram import Update
-from telegram.ext import Application, TypeHandler
+from telegram.ext import Application, MessageHandler, TypeHandler
 
-from bot.conversation import open_conversation
-from bot.settings import Settings
+from bot.myna import Myna
 from bot.telegram.dispatcher import Dispatcher, dispatching
 
 Host = Application[Any, Any, Any, Any, Any, Any]
@@ -19,27 +19,39 @@ _FAR_GROUP = 10**9
 
 
 class Plugin:
-    def __init__(self, host: Host, without: Collection[str]) -> None:
-        self._host, self._without = host, {name.lstrip("/") for name in without}
-        self._settings = Settings.load(current_folder=False)
+    def __init__(self, host: Host, without: Collection[str], passive: Collection[Any]) -> None:
+        self._host, self._myna, self._passive = host, Myna(without), list(passive)
+        self._warned_of: list[object] = []
         self._opened, self._lock = AsyncExitStack(), asyncio.Lock()
         self._dispatcher: Dispatcher | None = None
         self._watcher: asyncio.Task[None] | None = None
 
-    def install(self) -> None:
+    def install(self) -> Myna:
         self._host.add_handler(TypeHandler(Update, self._look, block=True), -_FAR_GROUP)
         self._host.add_handler(TypeHandler(Update, self._take, block=True), _FAR_GROUP)
         self._host.post_init = _after(self._host.post_init, self._open)
         self._host.post_stop = _after(self._host.post_stop, self._close)
+        return self._myna
 
     async def _look(self, update: Update, context: Any) -> None:
         """Runs before the host's handlers, since running changes what a conversation matches."""
-        context.host_answers = any(
-            handler.check_update(update) not in (None, False)
+        matching = [
+            handler
             for group in self._host.handlers.values()
             for handler in group
-            if not isinstance(handler, TypeHandler)  # these see everything: logs and guards
-        )
+            # A TypeHandler sees everything: it is a log or a guard.
+            if not isinstance(handler, TypeHandler) and handler not in self._passive
+            if handler.check_update(update) not in (None, False)
+        ]
+        context.host_answers = bool(matching)
+        for handler in matching:
+            if isinstance(handler, MessageHandler) and handler not in self._warned_of:
+                self._warned_of.append(handler)
+                logging.getLogger("myna").warning(
+                    "Myna stays quiet on every message that %s matches. If that handler only "
+                    "looks, name it in bot.attach(application, passive=[handler]).",
+                    handler,
+                )
 
     async def _take(self, update: Update, context: Any) -> None:
         if context.host_answers:
@@ -62,10 +74,9 @@ class Plugin:
         async with self._lock:
             if not self._dispatcher:
                 enter = self._opened.enter_async_context
-                conversation = await enter(open_conversation(self._settings))
-                self._dispatcher = await enter(
-                    dispatching(conversation, self._host.bot, self._settings, self._without)
-                )
+                conversation = await (await enter(self._myna)).open()
+                settings = self._myna.settings
+                self._dispatcher = await enter(dispatching(conversation, self._host.bot, settings))
             return self._dispatcher
 
     async def _close(self) -> None:

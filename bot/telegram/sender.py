@@ -15,9 +15,11 @@ from telegram import (
 from telegram.error import ChatMigrated
 
 from bot.events import Button, Response
+from bot.formatting import within
 from bot.telegram.client import persist
+from bot.telegram.event import Event
 from bot.telegram.limits import Pacer
-from bot.telegram.updates import Event
+from bot.telegram.rich_text import entities_of
 
 LONGEST = 4096
 _ROW_LETTERS = 30
@@ -47,6 +49,12 @@ class Sender:
             )
             for number, (text, entities) in enumerate(pieces, 1)
         ]
+        if media := response.media:
+            calls.append(
+                partial(self._bot.send_photo, photo=media.id, reply_parameters=reply_to)
+                if media.kind == "photo"
+                else partial(self._bot.send_sticker, sticker=media.id, reply_parameters=reply_to)
+            )
         if file := response.attachment:
             calls.append(
                 partial(self._bot.send_photo, photo=file.content, filename=file.name)
@@ -59,7 +67,11 @@ class Sender:
     async def _attempt(self, event: Event, call: Callable[..., Awaitable[Message]]) -> Message:
         try:
             async with self._pacer.turn(event.chat) if self._pacer else nullcontext():
-                return await call(event.chat, message_thread_id=event.thread)
+                return await call(
+                    event.chat,
+                    message_thread_id=event.thread,
+                    direct_messages_topic_id=event.direct_topic,
+                )
         except ChatMigrated as moved:
             await self._on_move(event.chat, moved.new_chat_id)
             event.chat = moved.new_chat_id
@@ -68,26 +80,17 @@ class Sender:
 
 
 def split(response: Response) -> Iterator[tuple[str, list[MessageEntity]]]:
-    """Pieces that each fit a message, cut at a line's end if one is near, with their bold spans."""
+    """Pieces that each fit a message, cut at a line's end if one is near, with their entities."""
     text, start = response.text, 0
     while start < len(text):
         units = text[start : start + LONGEST].encode("utf-16-le")[: 2 * LONGEST]
         end = start + len(units.decode("utf-16-le", "ignore"))
         if end < len(text):
             end = text.rfind("\n", (start + end) // 2, end) + 1 or end
-        spans = [(max(first, start), min(last, end)) for first, last in response.bold]
-        entities = [
-            MessageEntity(MessageEntity.BOLD, _units(text[start:first]), _units(text[first:last]))
-            for first, last in spans
-            if first < last
-        ]
+        entities = entities_of(text[start:end], within(response.spans, start, end))
         if text[start:end].strip():
             yield text[start:end], entities
         start = end
-
-
-def _units(text: str) -> int:
-    return len(text.encode("utf-16-le")) // 2
 
 
 def _keyboard(buttons: tuple[Button, ...]) -> InlineKeyboardMarkup | None:

@@ -9,7 +9,7 @@ from functools import partial
 from filelock import FileLock, Timeout
 from telegram.error import InvalidToken, TelegramError
 
-from bot.commands import menu
+from bot.commands import Commands
 from bot.conversation import open_conversation
 from bot.first_start import prepare_apart
 from bot.settings import Settings
@@ -46,7 +46,7 @@ async def run(settings: Settings) -> None:
                 await persist(client.initialize)
                 async with dispatching(conversation, client, settings) as dispatcher:
                     log.info("Serving as %s, with data in %s.", client.name, settings.home)
-                    menus = asyncio.create_task(_register_menus(client))
+                    menus = asyncio.create_task(_register_menus(client, conversation.commands))
                     try:
                         if settings.telegram.webhook_url:
                             await listen(client, dispatcher, settings.telegram)
@@ -75,9 +75,11 @@ async def _until_signal(settings: Settings) -> None:
     log.info("Stopped.")
 
 
-async def _register_menus(client: Client) -> None:
+async def _register_menus(client: Client, commands: Commands) -> None:
     for code, language in _MENUS.items():
         try:
-            await persist(partial(client.set_my_commands, menu(language), language_code=code))
+            await persist(
+                partial(client.set_my_commands, commands.menu(language), language_code=code)
+            )
         except TelegramError as error:
             log.warning("The command menu was not registered: %s.", error)

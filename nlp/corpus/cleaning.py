@@ -23,7 +23,12 @@ _SEGMENTERS_SPACE = re.compile(f"(?<=[{_WIDE}]) +| +(?=[{_WIDE}.,!?:;~])")
 
 def clean(text: str) -> str:
     if not text.isprintable():
-        text = _UNSEEN.sub("", text).replace("\xa0", " ")
+        text = (
+            _UNSEEN.sub("", text)
+            .replace("\xa0", " ")
+            .replace("\u2028", "\n")
+            .replace("\u2029", "\n")
+        )
     return unicodedata.normalize("NFC", text.strip())
 
 

@@ -29,13 +29,36 @@ def inner_suffix(path: Path) -> str:
     return (path.with_suffix("") if path.suffix.lower() in _UNPACKERS else path).suffix.lower()
 
 
+class _Repaired(io.RawIOBase):
+    def __init__(self, stream: IO[bytes], repair: Callable[[bytes], bytes]) -> None:
+        self._stream, self._repair, self._waiting = stream, repair, io.BytesIO()
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        if not (count := self._waiting.readinto(buffer)):
+            whole_lines = self._stream.read(_BLOCK) + self._stream.readline(MAX_LINE)
+            self._waiting = io.BytesIO(self._repair(whole_lines))
+        return count or self._waiting.readinto(buffer)
+
+
 class InputFile:
-    def __init__(self, path: Path, encoding: str | None = None) -> None:
-        self.path, self.suffix, self.size = path, inner_suffix(path), path.stat().st_size
+    def __init__(
+        self,
+        path: Path,
+        encoding: str | None = None,
+        chosen_format: str | None = None,
+        content: bytes | None = None,
+    ) -> None:
+        """With content, path is only its name."""
+        self.path, self.suffix, self._content = path, inner_suffix(path), content
+        self.size = path.stat().st_size if content is None else len(content)
         self.left_out: Counter[str] = Counter()
         self.position: Callable[[], int] = lambda: 0  # how many bytes of the file have been read
-        self._encoding = encoding
-        if not path.is_file():
+        self._encoding, self.chosen_format = encoding, chosen_format
+        self.repair: Callable[[bytes], bytes] | None = None  # of whole lines, before decoding
+        if content is None and not path.is_file():
             raise self.error("is not an ordinary file. Save the text to one, and name that")
         if path.suffix.lower() in _UNPACKERS:
             with self.binary() as stream:
@@ -55,12 +78,18 @@ class InputFile:
     @contextmanager
     def binary(self) -> Iterator[IO[bytes]]:
         unpack = _UNPACKERS.get(self.path.suffix.lower())
-        with self.path.open("rb") as raw:
+        with self.path.open("rb") if self._content is None else io.BytesIO(self._content) as raw:
             self.position = lambda: self.size if raw.closed else raw.tell()
             try:
-                yield unpack(raw) if unpack else raw
+                stream = unpack(raw) if unpack else raw
+                yield io.BufferedReader(_Repaired(stream, self.repair)) if self.repair else stream
             except (EOFError, gzip.BadGzipFile, lzma.LZMAError, zlib.error) as error:
                 raise self.error(f"cannot be unpacked ({error}). Pack or fetch it again") from None
+
+    @cached_property
+    def first_bytes(self) -> bytes:
+        with self.binary() as stream:
+            return stream.read(_BLOCK)
 
     @cached_property
     def encoding(self) -> str:

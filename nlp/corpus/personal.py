@@ -6,11 +6,13 @@ from dataclasses import replace
 
 from nlp.corpus.formats.telegram import Chat, Message, pairs_of, read_chats
 from nlp.corpus.input_file import InputFile
-from nlp.corpus.origin import no_pairs
-from nlp.corpus.private import is_private_pair
+from nlp.corpus.input_path import no_pairs
 from nlp.errors import NlpError
-from nlp.reply.blocklist import Blocklist
-from nlp.reply.crisis import speaks_of_self_harm
+from nlp.knowledge import load_models
+from nlp.safety.blocklist import Blocklist
+from nlp.safety.danger import DangerReader
+from nlp.safety.learnable import objections
+from nlp.safety.private import is_private_pair
 from nlp.settings import Settings
 from nlp.text.normalize import normalize
 from storage.values import ImportedPair, Level
@@ -19,7 +21,7 @@ from storage.values import ImportedPair, Level
 class Export:
     def __init__(self, file: InputFile, settings: Settings, bot_id: str) -> None:
         """bot_id is this bot's own user id, since an export does not mark bots."""
-        self._file, self._chats = file, read_chats(file)
+        self.file, self._chats = file, read_chats(file)
         self._blocklist = Blocklist(settings.replies.blocked_words)
         self._own_bot = f"telegram:{bot_id}"
         self.speakers = _speakers(self._chats)
@@ -36,7 +38,7 @@ class Export:
             }
             if not found:
                 raise NlpError(
-                    f"Nobody in {self._file.path} is called {name}. "
+                    f"Nobody in {self.file.path} is called {name}. "
                     "Run it without --speaker to see the names."
                 )
             if len(found) > 1:
@@ -47,24 +49,27 @@ class Export:
 
     def pairs(self, agreed: Collection[str], share: bool) -> list[ImportedPair]:
         if not all(chat.id for chat in self._chats) or any(not p for p, _ in self.speakers):
-            raise self._file.error(
+            raise self.file.error(
                 "lacks the ids of its chat or its people, so /forget could not find their words. "
                 "Export it again with Telegram Desktop"
             )
+
+        said = list({m.text for c in self._chats for m in c.messages if m.person in agreed})
+        models = load_models()
+        danger = DangerReader(models.encoder, models.tagger)
+        reasons = dict(zip(said, objections(said, self._blocklist, danger), strict=True))
 
         def objection(message: Message) -> str:
             if message.person == self._own_bot:
                 return "messages from bots"
             if message.person not in agreed:
                 return "messages from people not named"
-            if speaks_of_self_harm(message.text):
-                return "messages about self-harm"
-            return "messages with blocked words" if self._blocklist.blocks(message.text) else ""
+            return reasons[message.text] and f"messages {reasons[message.text]}"
 
-        left_out = self._file.left_out
+        left_out = self.file.left_out
         found = [pair for chat in self._chats for pair in pairs_of(chat, objection, left_out)]
         if not found:
-            raise no_pairs(self._file.path, left_out, "A pair needs two named people who talk")
+            raise no_pairs(self.file.path, left_out, "A pair needs two named people who talk")
         return [
             replace(pair, level=Level.SHARE)
             if share and not is_private_pair(pair.prompt, pair.reply)

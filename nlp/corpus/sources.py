@@ -9,18 +9,29 @@ import json
 import shutil
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
+from contextlib import AbstractContextManager, contextmanager, suppress
+from dataclasses import asdict, dataclass, replace
+from enum import StrEnum
 from hashlib import blake2b
-from itertools import islice
-from os import utime
+from itertools import islice, pairwise
+from os import getpid, utime
 from pathlib import Path
+
+from filelock import FileLock
 
 from nlp.errors import NlpError
 from nlp.files import numbered_folders, remove_folder, staged_folder
+from nlp.reply import PairId
+from storage.staging import recover
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 TURNS_A_LINE = 50
+MOST_ANSWERS = 100_000  # a larger file of pairs is a dump of chat, not a list that someone checked
+
+
+class SourceKind(StrEnum):
+    ANSWERS = "answers"  # questions and their answers, which the bot gives or offers
+    DIALOG = "dialog"  # material for small talk
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,16 +40,21 @@ class Source:
     folder: Path
     fingerprint: str
     pairs: int
-    origin: str = ""
+    origin: str
+    kind: SourceKind
+    is_pair_list: bool  # no dialog in it has more than two turns
 
     def dialogs(self) -> Iterator[list[str]]:
         """Each two adjacent turns of a dialog are a pair."""
         with gzip.open(self.folder / "dialogs.jsonl.gz", "rt", encoding="utf-8") as lines:
             yield from map(json.loads, lines)
 
+    def each_pair(self) -> Iterator[tuple[str, str]]:
+        return (pair for turns in self.dialogs() for pair in pairwise(turns))
 
-def pair_id(prompt: str, reply: str) -> str:
-    return blake2b(f"{prompt}\0{reply}".encode(errors="replace"), digest_size=5).hexdigest()
+
+def _kind(pairs: int, is_pair_list: bool) -> SourceKind:
+    return SourceKind.ANSWERS if is_pair_list and pairs <= MOST_ANSWERS else SourceKind.DIALOG
 
 
 def sources(home: Path) -> list[Source]:
@@ -49,10 +65,33 @@ def sources(home: Path) -> list[Source]:
             about = json.loads((folder / "source.json").read_bytes())
         except FileNotFoundError:  # being removed or replaced just now
             continue
-        if about.pop("format") != FORMAT_VERSION:
+        if (format_version := about.pop("format")) > FORMAT_VERSION:
             raise NlpError(f"{folder} was written by a newer Myna: upgrade Myna.")
-        found.append(Source(folder=folder, **about))
+        if format_version == 1:
+            found.append(
+                _upgraded(
+                    Source(folder=folder, kind=SourceKind.DIALOG, is_pair_list=False, **about)
+                )
+            )
+        else:
+            found.append(Source(folder=folder, **about | {"kind": SourceKind(about["kind"])}))
     return found
+
+
+def _upgraded(old: Source) -> Source:
+    is_pair_list = all(len(turns) == 2 for turns in old.dialogs())
+    source = replace(old, kind=_kind(old.pairs, is_pair_list), is_pair_list=is_pair_list)
+    with suppress(OSError):  # a folder that cannot be written to is sorted at each start
+        _describe(source)
+    return source
+
+
+def _describe(source: Source) -> None:
+    about = {"format": FORMAT_VERSION, **asdict(source)}
+    del about["folder"]
+    draft = source.folder / f".source-{getpid()}.json"
+    draft.write_text(json.dumps(about, indent=1), "utf-8")
+    draft.replace(source.folder / "source.json")
 
 
 def dropped(home: Path) -> dict[str, str]:
@@ -69,10 +108,10 @@ def corpus_stamp(home: Path) -> int:
         return 0
 
 
-def drop(home: Path, id: str, reply: str) -> None:
+def drop(home: Path, id: PairId, reply: str) -> None:
     with _changing(home) as corpus:
         draft = corpus / ".dropped.json"
-        draft.write_text(json.dumps(dropped(home) | {id: reply}, ensure_ascii=False), "utf-8")
+        draft.write_text(json.dumps(dropped(home) | {str(id): reply}, ensure_ascii=False), "utf-8")
         draft.replace(corpus / "dropped.json")
 
 
@@ -90,6 +129,7 @@ def add(
     origin: Path,
     dialogs: Iterable[Iterable[str]],
     prepare: Callable[[Source], object] = lambda _: None,
+    kind: SourceKind | None = None,
 ) -> tuple[Source, bool]:
     """Store the dialogs in place of what came from origin before, or nothing if they raise.
 
@@ -103,23 +143,29 @@ def add(
         folder = old.folder if old else corpus / str(number)
         try:
             with staged_folder(folder) as stage:
-                fingerprint, pairs = _write(stage / "dialogs.jsonl.gz", dialogs)
-                if twin := next((s for s in known if s.fingerprint == fingerprint), None):
+                fingerprint, pairs, is_pair_list = _write(stage / "dialogs.jsonl.gz", dialogs)
+                twin = next((s for s in known if s.fingerprint == fingerprint), None)
+                if twin and kind in (None, twin.kind):
                     raise _Known
-                about = {"format": FORMAT_VERSION, "name": origin.name, "origin": str(origin)}
-                about |= {"pairs": pairs, "fingerprint": fingerprint}
-                (stage / "source.json").write_text(json.dumps(about, indent=1), "utf-8")
-                prepare(Source(origin.name, stage, fingerprint, pairs, str(origin)))
+                kind = kind or _kind(pairs, is_pair_list)
+                source = Source(
+                    origin.name, stage, fingerprint, pairs, str(origin), kind, is_pair_list
+                )
+                _describe(source)
+                prepare(source)
         except _Known:
             assert twin
             if old and old != twin:
                 remove_folder(old.folder)
             return twin, False
-        return Source(origin.name, folder, fingerprint, pairs, str(origin)), True
+        if twin and twin != old:  # the same content from another path, now of the other kind
+            remove_folder(twin.folder)
+        return replace(source, folder=folder), True
 
 
-def _write(path: Path, dialogs: Iterable[Iterable[str]]) -> tuple[str, int]:
-    digest, pairs = blake2b(digest_size=16), 0
+def _write(path: Path, dialogs: Iterable[Iterable[str]]) -> tuple[str, int, bool]:
+    """Gives the content's fingerprint, its number of pairs, and whether they are all separate."""
+    digest, pairs, lines = blake2b(digest_size=16), 0, 0
     encode = json.JSONEncoder(ensure_ascii=False).encode
     with gzip.open(path, "wb", compresslevel=1) as file:
         for turns in map(iter, dialogs):
@@ -128,21 +174,20 @@ def _write(path: Path, dialogs: Iterable[Iterable[str]]) -> tuple[str, int]:
                 line = f"{encode(piece)}\n".encode()
                 digest.update(line)
                 file.write(line)
-                pairs += len(piece) - 1
+                pairs, lines = pairs + len(piece) - 1, lines + 1
                 # Pieces overlap by one turn, so that no pair is lost at a cut.
                 piece = [piece[-1], *islice(turns, TURNS_A_LINE - 1)]
-    return digest.hexdigest(), pairs
+    return digest.hexdigest(), pairs, pairs == lines
 
 
 def corpus_lock(home: Path) -> AbstractContextManager[object]:
-    from filelock import FileLock
-
     return FileLock(home / "corpus.lock")
 
 
 @contextmanager
 def _changing(home: Path) -> Iterator[Path]:
     corpus = home / "corpus"
+    recover(home)  # or finishing a killed restore would later undo this change
     corpus.mkdir(parents=True, exist_ok=True)
     with corpus_lock(home):
         for abandoned in corpus.glob(".staging-*"):

@@ -1,29 +1,32 @@
 """Two columns out of CSV, TSV or a workbook, as people save them."""
 
 import csv
-import io
-import re
-import zipfile
-import zlib
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
-from functools import reduce
 from itertools import chain, dropwhile, islice
-from math import isnan
+from typing import NamedTuple
 
+from nlp.corpus import chat_logs
 from nlp.corpus.columns import Columns
 from nlp.corpus.input_file import MAX_LINE, InputFile
+from nlp.corpus.workbook import UNSURE, read_sheets
+from nlp.errors import NlpError
 
 Row = tuple[int, list[str]]  # the line it starts on, and its cells
 WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
-_DELIMITERS = "\t;,|｜"  # of two that fit as well, the one that is rarer in prose wins
+_DELIMITERS = "\t|｜;,"  # of two that fit as well, the one that is rarer in prose wins
 _HEADER_WITHIN = 20
-MAX_CELLS = 20_000_000
-_FAR_CORNER = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')
 
 
-def two_columns(file: InputFile, columns: Columns) -> Iterator[tuple[int, str, str, bool]]:
-    """Each row's line, its two cells, and whether a header said which is which."""
+class Cells(NamedTuple):
+    line: int
+    first: str
+    second: str
+    more_firsts: list[str]
+    header: list[str]  # empty if there is none
+
+
+def two_columns(file: InputFile, columns: Columns) -> Iterator[Cells]:
     tables = _sheets(file) if file.suffix in WORKBOOKS else [_delimited(file, columns)]
     started = []
     for table in tables:
@@ -35,6 +38,13 @@ def two_columns(file: InputFile, columns: Columns) -> Iterator[tuple[int, str, s
             above, places = header
             body, names = start[above + 1 :], start[above][1]
             width = len(names)
+            beside = (name for place, name in enumerate(names) if place not in places)
+            if (
+                columns.is_talk
+                and not file.chosen_format
+                and chat_logs.names_time_and_speaker(beside, True)
+            ):
+                raise chat_logs.refusal(file)
         elif any_header:
             file.left_out["sheets with no header"] += bool(start)
             continue
@@ -42,16 +52,34 @@ def two_columns(file: InputFile, columns: Columns) -> Iterator[tuple[int, str, s
             body, names = list(dropwhile(lambda row: sum(map(bool, row[1])) < 2, start)), []
             if not start:
                 continue
+            if columns.is_talk and not file.chosen_format and _is_chat_log(start):
+                raise chat_logs.refusal(file)
             above, places = len(start) - len(body), _places(file, body, columns)
             width = max(places) + 1
         file.left_out["title lines"] += above
+        more = columns.find_more_firsts(names, places[0]) if names else []
         for line, cells in chain(body, rest):
-            if any(cells[width:]) and (names or not "".join(cells[width:]).isdigit()):
+            if any(cells[width:]):
                 raise file.error("has too many cells. Put quotes around text with commas", line)
             first, second = (cells[place] if place < len(cells) else "" for place in places)
             is_rule = first.strip(":").startswith("---") and second.strip(":").startswith("---")
             if cells != names and (first or second) and not is_rule:
-                yield line, first, second, bool(names)
+                others = [cells[place] for place in more if place < len(cells)]
+                if unsure := next((c for c in (first, second, *others) if c[:1] == UNSURE), None):
+                    problem = "whose look cannot be told. Format it as text, and type it again"
+                    raise file.error(f"has a number in cell {unsure[1:]} {problem}")
+                yield Cells(line, first, second, others, names)
+
+
+def _is_chat_log(start: list[Row]) -> bool:
+    """Of a table with no header for the columns wanted."""
+    rows = [cells for _, cells in start]
+    is_named = any(
+        len(c) > 2 and chat_logs.names_time_and_speaker(c) for c in rows[:_HEADER_WITHIN]
+    )
+    return is_named or (
+        len(rows[-1]) > 2 and chat_logs.has_stamped_lines(list(map(" ".join, rows)))
+    )
 
 
 def header_width(file: InputFile, columns: Columns, delimiter: str) -> int:
@@ -110,7 +138,7 @@ def _delimited(file: InputFile, columns: Columns) -> Iterator[Row]:
     line = 1
     try:
         for cells in reader:
-            yield line, [cell.strip() for cell in cells]
+            yield line, [cell.strip().lstrip(UNSURE) for cell in cells]
             line = reader.line_num + 1
     except csv.Error:
         problem = 'has a stray quote. Put the cell in quotes, and write each " inside it as ""'
@@ -118,43 +146,9 @@ def _delimited(file: InputFile, columns: Columns) -> Iterator[Row]:
 
 
 def _sheets(file: InputFile) -> list[Iterable[Row]]:
-    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
-
     with file.binary() as stream:
-        content = io.BytesIO(stream.read())
-    sheets: list[Iterable[Row]] = []
+        content = stream.read()
     try:
-        if zipfile.is_zipfile(content):
-            _check_size(file, zipfile.ZipFile(content))
-        content.seek(0)
-        book = CalamineWorkbook.from_filelike(content)
-        for about in book.sheets_metadata:
-            if about.visible != SheetVisibleEnum.Visible:
-                continue
-            sheet = book.get_sheet_by_name(about.name, load_merged_cells=file.suffix != ".ods")
-            rows = [list(map(cell_text, row)) for row in sheet.to_python(skip_empty_area=False)]
-            # One answer merged down beside several questions belongs to each of them.
-            for (top, left), (bottom, _) in sheet.merged_cell_ranges or []:
-                for row in rows[top + 1 : bottom + 1]:
-                    row[left : left + 1] = rows[top][left : left + 1]
-            sheets.append(enumerate(rows, 1))
-    except (CalamineError, zipfile.BadZipFile, zlib.error, ValueError, RuntimeError) as error:
-        raise file.error(f"cannot be read as a workbook ({error}). Save it as CSV") from None
-    return sheets
-
-
-def _check_size(file: InputFile, book: zipfile.ZipFile) -> None:
-    """A sheet is read as one full rectangle, so a far stray cell would take all memory."""
-    file.check_unpacked(sum(part.file_size for part in book.filelist))
-    for part in book.filelist:
-        if corner := _FAR_CORNER.search(book.open(part).read(4096)):
-            width = reduce(lambda total, letter: total * 26 + letter - 64, corner[1], 0)
-            if width * int(corner[2]) > MAX_CELLS:
-                raise file.error(f"has a sheet of over {MAX_CELLS:,} cells. Save it as CSV")
-
-
-def cell_text(value: object) -> str:
-    """A workbook or a JSON writer may give 42 as 42.0."""
-    if isinstance(value, float):
-        value = None if isnan(value) else int(value) if value.is_integer() else value
-    return "" if value is None else str(value).strip()
+        return [enumerate(rows, 1) for rows in read_sheets(content)]
+    except NlpError as error:
+        raise file.error(str(error)) from None

@@ -7,32 +7,29 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import onnxruntime
-from numpy.typing import NDArray
 from safetensors.numpy import load
 
 from nlp.errors import NlpError
+from nlp.models.arrays import Floats, Ids
 from nlp.text.vocabulary import Vocabulary
 
 FORMAT = 1
 SHIPPED = Path(__file__).parents[1] / "shipped"
 MANIFEST, VOCABULARY, WEIGHTS = "model.json", "vocabulary.txt", "weights.safetensors"
 
-Floats = NDArray[np.float32]
-Ids = NDArray[np.int64]
-
 
 class ModelFolder:
     def __init__(self, path: Path, kind: str) -> None:
         self.path = path
-        manifest = self._manifest(kind)
+        manifest = _manifest(path, kind)
         self.settings: dict[str, Any] = manifest["settings"]
         self.fingerprint: str = manifest["fingerprint"]
         self._graph_weights: dict[str, list[str]] = manifest["graphs"]
         # Read whole now, so that a model in service outlives its folder.
         self._files = {name: self._read(name, sum_) for name, sum_ in manifest["files"].items()}
         self.weights = load(self._files.pop(WEIGHTS))
+        self._sessions: dict[str, onnxruntime.InferenceSession] = {}
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
@@ -43,6 +40,11 @@ class ModelFolder:
         return vectors
 
     def session(self, graph: str) -> onnxruntime.InferenceSession:
+        if graph not in self._sessions:
+            self._sessions[graph] = self._new_session(graph)
+        return self._sessions[graph]
+
+    def _new_session(self, graph: str) -> onnxruntime.InferenceSession:
         options = onnxruntime.SessionOptions()
         # The networks are too small to gain from threads, and an arena never gives memory back.
         options.intra_op_num_threads = 1
@@ -56,28 +58,35 @@ class ModelFolder:
             self._files[f"{graph}.onnx"], options, ["CPUExecutionProvider"]
         )
 
-    def _manifest(self, kind: str) -> dict[str, Any]:
-        try:
-            manifest: dict[str, Any] = json.loads((self.path / MANIFEST).read_bytes())
-            if manifest["format"] > FORMAT:
-                raise NlpError(f"The model in {self.path} is from a newer Myna. Upgrade Myna.")
-            intact = manifest["kind"] == kind and manifest["fingerprint"] == _fingerprint(manifest)
-        except (OSError, ValueError, KeyError, TypeError):
-            intact = False
-        if not intact:
-            raise self._damaged(MANIFEST)
-        return manifest
-
     def _read(self, name: str, checksum: str) -> bytes:
         path = self.path / name
         if not path.is_file() or _checksum(content := path.read_bytes()) != checksum:
-            raise self._damaged(name)
+            raise _damaged(self.path, name)
         return content
 
-    def _damaged(self, name: str) -> NlpError:
-        shipped = SHIPPED in self.path.parents
-        fix = "Reinstall Myna" if shipped else "Restore a backup, or delete the folder and retrain"
-        return NlpError(f"The model in {self.path} has a missing or damaged {name}. {fix}.")
+
+def fingerprint_of(path: Path, kind: str) -> str:
+    """Without loading the model."""
+    return str(_manifest(path, kind)["fingerprint"])
+
+
+def _manifest(path: Path, kind: str) -> dict[str, Any]:
+    try:
+        manifest: dict[str, Any] = json.loads((path / MANIFEST).read_bytes())
+        if manifest["format"] > FORMAT:
+            raise NlpError(f"The model in {path} is from a newer Myna. Upgrade Myna.")
+        intact = manifest["kind"] == kind and manifest["fingerprint"] == _fingerprint(manifest)
+    except (OSError, ValueError, KeyError, TypeError):
+        intact = False
+    if not intact:
+        raise _damaged(path, MANIFEST)
+    return manifest
+
+
+def _damaged(path: Path, name: str) -> NlpError:
+    shipped = SHIPPED in path.parents
+    fix = "Reinstall Myna" if shipped else "Restore a backup, or delete the folder and retrain"
+    return NlpError(f"The model in {path} has a missing or damaged {name}. {fix}.")
 
 
 def write_folder(
@@ -109,15 +118,6 @@ def amend_settings(path: Path, settings: Mapping[str, Any]) -> None:
 def _write_manifest(path: Path, manifest: dict[str, Any]) -> None:
     manifest["fingerprint"] = _fingerprint(manifest)
     (path / MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n", "utf-8")
-
-
-def padded(rows: Sequence[Sequence[int]]) -> tuple[Ids, Ids]:
-    """Ids (B, T), filled up with zeros, and the rows' lengths (B,)."""
-    lengths = np.fromiter(map(len, rows), np.int64, len(rows))
-    ids = np.zeros((len(rows), lengths.max()), np.int64)
-    for target, row in zip(ids, rows, strict=True):
-        target[: len(row)] = row
-    return ids, lengths
 
 
 def _checksum(content: bytes) -> str:

@@ -34,7 +34,7 @@ def dialogs(data: Path, name: str) -> list[list[str]]:
 
 
 def labelled(data: Path, name: str) -> list[tuple[str, str]]:
-    return [(row["text"], row["label"]) for row in _rows(data / "sentiment" / f"{name}.jsonl.gz")]
+    return [(row["text"], row["label"]) for row in _rows(data / f"{name}.jsonl.gz")]
 
 
 def chat_sentences(data: Path) -> list[str]:

@@ -1,7 +1,7 @@
-"""Trains the shipped seq2seq.
+"""The seq2seq's first stage.
 
-The open corpora are learned in the other voice, which only ever scores replies. The bot writes
-in its own voice, which has only the starter behind it, and so none of their names or facts.
+From the open corpora it learns only to score replies. It learns to write from the starter alone,
+and so has none of their names or facts to blurt out.
 """
 
 import random
@@ -13,10 +13,9 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
+from nlp.encoder.bilstm import Encoder
 from nlp.rebuild import corpora
 from nlp.rebuild.written import chats
-from nlp.recall.query import window
-from nlp.sentiment.encoder import shipped_encoder
 from nlp.seq2seq.examples import Examples
 from nlp.seq2seq.exchange import Exchange
 from nlp.seq2seq.finish import finish
@@ -24,7 +23,8 @@ from nlp.seq2seq.network import Seq2SeqNetwork, Shape
 from nlp.seq2seq.starter import spare_exchanges, starter_exchanges
 from nlp.seq2seq.words import known_vectors
 from nlp.text.segment import words
-from nlp.text.vocabulary import OTHER_VOICE, Vocabulary
+from nlp.text.vocabulary import SCORING, Vocabulary
+from nlp.text.window import window
 from nlp.training.loop import Plan, train
 
 _WORDS = 13_000
@@ -53,13 +53,16 @@ def _exchanges(dialog: list[str], name: str) -> Iterator[Exchange]:
             reply = "".join(_CLAUSE.findall(reply)[:2])
         if not _UNSAYABLE.search(reply):
             before = dialog[index - 2] if index > 1 and index % 3 == 0 else ""
-            yield Exchange(window(prompt), window(reply), before, OTHER_VOICE)
+            yield Exchange(window(prompt), window(reply), before, SCORING)
 
 
-def rebuild_seq2seq(data: Path, target: Path, steps: int = 16_000) -> None:
-    encoder, own = shipped_encoder(), starter_exchanges()
+def scoring_exchanges(data: Path) -> list[Exchange]:
     sources = open_exchanges(data, held_out=False)
-    other = [e for name, found in sources.items() for e in found * _REPEATS.get(name, 1)]
+    return [e for name, found in sources.items() for e in found * _REPEATS.get(name, 1)]
+
+
+def rebuild_seq2seq(data: Path, encoder: Encoder, target: Path, steps: int = 16_000) -> None:
+    own, other = starter_exchanges(), scoring_exchanges(data)
     counts = Counter(word for exchange in other for word in words(exchange.reply))
     for reply in {exchange.reply for exchange in own}:
         counts.update(dict.fromkeys(words(reply), 25))

@@ -1,52 +1,21 @@
 """What the encoder is to learn: the teacher's vectors, turned into meanings and moods."""
 
-import zlib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from nlp.rebuild import corpora
+from nlp.encoder.bilstm import LABELS
+from nlp.rebuild.labels import Labelled
 from nlp.rebuild.teacher import WIDTH
-from nlp.rebuild.written import sentiment_lines
-from nlp.sentiment.encoder import LABELS
-from nlp.starter import situations
-from nlp.text.normalize import normalize
 
 # How often a line counts. Chinese lines and posts are few.
 _REPEATS = {"zh_brighter": 2, "zh_posts": 5, "zh_chat": 4, "en_posts": 5, "en_chat": 3}
 
 
-@dataclass(frozen=True, slots=True)
-class Labelled:
-    text: str  # normalised
-    label: int
-    source: str
-
-    @property
-    def held_out(self) -> bool:
-        return zlib.crc32(self.text.encode()) % 16 == 0
-
-    @property
-    def repeats(self) -> int:
-        return _REPEATS.get(self.source, 1)
-
-
-def labelled_lines(data: Path) -> list[Labelled]:
-    sources = {name: corpora.labelled(data, name) for name in corpora.LABELLED}
-    sources["zh_posts"] = sentiment_lines("zh_posts*")
-    sources["zh_chat"] = sentiment_lines("zh_[!p]*")
-    sources["en_posts"] = sentiment_lines("en_posts*")
-    sources["en_chat"] = sentiment_lines("en_[!p]*")
-    sources["starter"] = [(text, s.mood) for s in situations() for text in s.trained_prompts]
-    return [
-        Labelled(normalize(text), LABELS.index(label), source)
-        for source, rows in sources.items()
-        for text, label in rows
-    ]
+def repeats(line: Labelled) -> int:
+    return _REPEATS.get(line.source, 1)
 
 
 def principal_axes(vectors: Tensor, count: int) -> Tensor:
@@ -83,8 +52,8 @@ def mood_head(lines: Sequence[Labelled], vectors: Tensor) -> Callable[[Tensor], 
     head = nn.Sequential(
         nn.Dropout(0.3), nn.Linear(2 * WIDTH, 512), nn.GELU(), nn.Dropout(0.3), nn.Linear(512, 3)
     )
-    labels = torch.tensor([line.label for line in lines])
-    rows = torch.tensor(np.repeat(np.arange(len(lines)), [line.repeats for line in lines]))
+    labels = torch.tensor([LABELS.index(line.moods[0]) for line in lines])
+    rows = torch.tensor(np.repeat(np.arange(len(lines)), list(map(repeats, lines))))
     batches = [b for _ in range(6) for b in rows[torch.randperm(len(rows))].split(256)]
     optimizer = torch.optim.AdamW(head.parameters(), weight_decay=0.1, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 1e-3, total_steps=len(batches))

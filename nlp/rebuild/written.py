@@ -4,7 +4,7 @@ import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
-from nlp.starter import NAME_SLOT, situations
+from nlp.starter import ANYTHING, NAME_SLOT, situations
 from nlp.text.lists import sections
 
 _HERE = Path(__file__).parent
@@ -24,7 +24,15 @@ def _lines(path: Path) -> list[str]:
 
 
 def sentiment_lines(pattern: str) -> list[tuple[str, str]]:
-    files = map(sections, sorted((_HERE / "moods").glob(pattern)))
+    return _labelled("moods", pattern)
+
+
+def danger_lines(language: str) -> list[tuple[str, str]]:
+    return _labelled("danger", f"{language}*.txt")
+
+
+def _labelled(folder: str, pattern: str) -> list[tuple[str, str]]:
+    files = map(sections, sorted((_HERE / folder).glob(pattern)))
     return [(text, label) for file in files for label, texts in file.items() for text in texts]
 
 
@@ -49,6 +57,20 @@ def question_groups() -> list[Group]:
     ]
 
 
+def near_questions() -> list[list[list[str]]]:
+    """Families of intents that look alike. An intent is its phrasings."""
+    files = (path.read_text("utf-8") for path in sorted((_HERE / "near_questions").glob("*.txt")))
+    blocks = (block for text in files for block in text.partition("\n")[2].split("\n\n"))
+    return [[line.split(" | ") for line in b.strip().splitlines()] for b in blocks if b.strip()]
+
+
+def faqs() -> list[list[list[str]]]:
+    """For each made-up bot its intents, and last the messages that none of them answers."""
+    files = map(sections, sorted((_HERE / "faqs").glob("*.txt")))
+    bots = (lines for file in files for lines in file.values())
+    return [[line.removeprefix("? | ").split(" | ") for line in lines] for lines in bots]
+
+
 def starter_groups() -> list[Group]:
     return [Group(s.language, s.trained_prompts, [s.spare_prompt]) for s in situations()]
 
@@ -61,4 +83,4 @@ def written_texts() -> list[str]:
     for situation in situations():
         texts += situation.replies
         texts += [text for then in situation.follow_ups for text in then.prompts + then.replies]
-    return [text.replace(NAME_SLOT, "Myna") for text in texts]
+    return [text.replace(NAME_SLOT, "Myna") for text in texts if text != ANYTHING]

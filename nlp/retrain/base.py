@@ -10,18 +10,18 @@ from pathlib import Path
 import torch
 
 from nlp import starter
-from nlp.console import printable, tell
 from nlp.corpus.sources import dropped, sources
+from nlp.encoder.bilstm import Encoder, load_encoder
 from nlp.errors import NlpError
 from nlp.evaluation import surprise
+from nlp.knowledge import Models
 from nlp.models.folder import amend_settings
-from nlp.reply.knowledge import SHIPPED_SEQ2SEQ
+from nlp.progress import note, track
 from nlp.retrain import starting
 from nlp.retrain.forecast import forecast, most_pairs
 from nlp.retrain.material import sample
+from nlp.retrain.mix import TrainingMix
 from nlp.retrain.options import Options
-from nlp.retrain.syllabus import Syllabus
-from nlp.sentiment.encoder import Encoder, shipped_encoder
 from nlp.seq2seq.cut import CutExchanges
 from nlp.seq2seq.examples import Examples
 from nlp.seq2seq.exchange import Exchange
@@ -32,15 +32,15 @@ from nlp.seq2seq.starter import held_out_exchanges, spare_exchanges
 from nlp.seq2seq.words import file_width
 from nlp.settings import Settings
 from nlp.text.vocabulary import Vocabulary
-from nlp.training import team
+from nlp.training import distributed
 from nlp.training.checkpoint import read_checkpoint, write_checkpoint
-from nlp.training.loop import Curves, Plan, train
-from nlp.training.progress import Meter
+from nlp.training.loop import CHECKS, Curves, Plan, train
 
 _RATE, _SETTLED = 2e-3, 1_000  # a continued run of fewer steps has no time to mend what it breaks
 _FEWEST_STEPS_FROM_SCRATCH = 300
 _FEWEST_HELD_OUT, _MEASURED = 20, 200
 _SECONDS_TO_PUBLISH, _MOST_SECONDS_TO_TUNE = 15, 60
+_WHOLE = 0.98  # of a file: with this much trained on, it counts as learned
 _WORD2VEC_SHARE = 0.2  # of the time
 
 
@@ -49,43 +49,54 @@ class _Order:
     """All that a process needs to take part in the training."""
 
     previous: Path
-    syllabus: Syllabus
+    mix: TrainingMix
     held_out: list[Exchange]
     options: Options
     checkpoints: Path
 
 
 def train_base(
-    previous: Seq2Seq, settings: Settings, options: Options, corpus: str, target: Path
+    previous: Seq2Seq,
+    settings: Settings,
+    models: Models,
+    options: Options,
+    corpus: str,
+    target: Path,
 ) -> None:
     if options.vectors:
         file_width(options.vectors)  # a wrong file is refused before any long work
     if not options.from_scratch:
-        previous = _without_removed_files(previous, settings)
-    learned = {} if options.from_scratch else previous.folder.settings.get("files", {})
-    checkpoints = _checkpoints(previous, settings, options)
-    syllabus = Syllabus.plan(settings, learned, options.from_scratch, _most(checkpoints, options))
-    if not (opening := list(islice(syllabus.exchanges(), 400))):
+        previous = models.writer if _has_lost_a_file(previous, settings) else previous
+    learned = {} if options.from_scratch else _learned(previous)
+    start = models.encoder if options.from_scratch else previous
+    checkpoints = _checkpoints(start.folder.fingerprint, settings, options)
+    mix = TrainingMix.plan(settings, learned, options.from_scratch, _most(checkpoints, options))
+    if not (opening := list(islice(mix.exchanges(), 400))):
         raise NlpError("There is nothing to train on. Add dialogs with myna corpus add FILE.")
-    tell(forecast(syllabus, opening, options))
-    held_out = syllabus.held_out() if syllabus.parts else spare_exchanges()
-    checked = max(_MEASURED, syllabus.pairs // 200)  # so that checking takes little of the time
+    note(forecast(mix, opening, options))
+    held_out = mix.held_out() if mix.parts else spare_exchanges()
+    checked = max(_MEASURED, mix.pairs // 200)  # so that checking takes little of the time
     held_out = sample(held_out, checked if len(held_out) >= _FEWEST_HELD_OUT else 0)
-    order = _Order(previous.folder.path, syllabus, held_out, options, checkpoints)
-    with team.gathered():
-        network, vocabulary, encoder, curves = _learn(team.agreed(order))
+    order = _Order(previous.folder.path, mix, held_out, options, checkpoints)
+    with distributed.process_group():
+        network, vocabulary, encoder, curves, share = _learn(distributed.broadcast(order))
+    done = {p.source.fingerprint: p.done + share * p.pairs / p.source.pairs for p in mix.parts}
     about = {
         "corpus": corpus,
-        "files": {part.source.fingerprint: part.source.origin for part in syllabus.parts},
+        "files": {part.source.fingerprint: part.source.origin for part in mix.parts},
+        "unfinished": {file: part for file, part in done.items() if part < _WHOLE},
         "training": {
             "curves": curves,
-            "starter": syllabus.starter,
-            "parts": [(p.source.name, p.source.pairs, p.pairs) for p in syllabus.parts],
+            "starter": mix.starter,
+            "parts": [(p.source.name, p.source.pairs, p.pairs) for p in mix.parts],
         },
     }
     usual = held_out or (spare_exchanges() if settings.replies.starter else opening)
     finish(network.cpu(), vocabulary, encoder, usual, target, about)
-    model, name = Seq2Seq(target), "held-out dialogs" if held_out else "the files' pairs"
+    model, name = (
+        Seq2Seq(target, models.encoder),
+        "held-out dialogs" if held_out else "the files' pairs",
+    )
     figures = {name: _perplexities(previous, model, held_out or opening)}
     if settings.replies.starter:
         figures["held-out small talk"] = _perplexities(previous, model, held_out_exchanges())
@@ -94,28 +105,29 @@ def train_base(
 
 def assist() -> None:
     """The whole job of each process but the first under torchrun."""
-    with team.gathered():
-        if order := team.agreed(None):
+    with distributed.process_group():
+        if order := distributed.broadcast(None):
             _learn(order)
 
 
-def _learn(order: _Order) -> tuple[Seq2SeqNetwork, Vocabulary, Encoder, Curves]:
-    syllabus, options = order.syllabus, order.options
-    with Meter("Reading") as meter:
-        cut = CutExchanges(meter.track(syllabus.exchanges(), syllabus.pairs))
-    torch.manual_seed(team.rank())
+def _learn(order: _Order) -> tuple[Seq2SeqNetwork, Vocabulary, Encoder, Curves, float]:
+    """The last value is the share of the mix that there was time for."""
+    encoder = load_encoder()  # each process under torchrun has its own
+    mix, options = order.mix, order.options
+    cut = CutExchanges(track("Reading", mix.exchanges(), mix.pairs))
+    torch.manual_seed(distributed.rank())
     if options.from_scratch:
-        encoder, seconds = shipped_encoder(), _seconds(options) * _WORD2VEC_SHARE
+        seconds = _seconds(options) * _WORD2VEC_SHARE
         network, vocabulary = starting.from_scratch(
-            options, cut, syllabus.passes, seconds, order.checkpoints
+            options, encoder, cut, mix.passes, seconds, order.checkpoints
         )
     else:
-        previous = Seq2Seq(order.previous)
+        previous = Seq2Seq(order.previous, encoder)
         encoder = previous.encoder
-        network, vocabulary = starting.continued(previous, cut, syllabus.passes)
-    network.to(team.device())
+        network, vocabulary = starting.continued(previous, cut, mix.passes)
+    network.to(distributed.device())
     # A short run learns more from many small steps, and a long one is faster in large ones.
-    examples = Examples(cut, vocabulary, encoder, 500 if syllabus.pairs < 100_000 else 1200)
+    examples = Examples(cut, vocabulary, encoder, 500 if mix.pairs < 100_000 else 1200)
     check = Examples(order.held_out, vocabulary, encoder)
     steps, rate = len(examples.batches), _RATE
     if options.from_scratch:
@@ -129,7 +141,10 @@ def _learn(order: _Order) -> tuple[Seq2SeqNetwork, Vocabulary, Encoder, Curves]:
         Plan("Training", steps, rate, _seconds(options), checkpoint=checkpoint),
         (lambda: check.mean_loss(network)) if order.held_out else None,
     )
-    return network, vocabulary, encoder, curves
+    # Training also ends early once it has stopped gaining, and that counts as all of it.
+    has_stopped_gaining = bool(order.held_out) and len(curves["held-out"]) < CHECKS
+    share = 1.0 if has_stopped_gaining else curves["training"][-1][0] / steps
+    return network, vocabulary, encoder, curves, share
 
 
 def _seconds(options: Options) -> float:
@@ -138,21 +153,25 @@ def _seconds(options: Options) -> float:
     return max(left / 5, left - _SECONDS_TO_PUBLISH - min(left / 10, _MOST_SECONDS_TO_TUNE))
 
 
-def _without_removed_files(previous: Seq2Seq, settings: Settings) -> Seq2Seq:
+def _learned(model: Seq2Seq) -> dict[str, float]:
+    about = model.folder.settings
+    return dict.fromkeys(about.get("files", {}), 1.0) | dict(about.get("unfinished", {}))
+
+
+def _has_lost_a_file(previous: Seq2Seq, settings: Settings) -> bool:
     """Training cannot take a file out of a model."""
     present = {mark for s in sources(settings.home) for mark in (s.fingerprint, s.origin)}
     for fingerprint, origin in previous.folder.settings.get("files", {}).items():
         if present.isdisjoint((fingerprint, origin)):
-            tell(f"{printable(origin)} was removed, so training starts from the shipped model.")
-            return Seq2Seq(SHIPPED_SEQ2SEQ)
-    return previous
+            note(f"{origin} was removed, so training starts from the shipped model.")
+            return True
+    return False
 
 
-def _checkpoints(previous: Seq2Seq, settings: Settings, options: Options) -> Path:
-    """A folder that only this very training finds again."""
-    start = shipped_encoder() if options.from_scratch else previous
+def _checkpoints(start: str, settings: Settings, options: Options) -> Path:
+    """A folder that only this very training finds again. start is a model's fingerprint."""
     inputs = (
-        start.folder.fingerprint,
+        start,
         [source.fingerprint for source in sources(settings.home)],
         sorted(dropped(settings.home)),
         settings.replies.starter and [*map(starter.fingerprint, starter.LANGUAGES)],
@@ -161,7 +180,7 @@ def _checkpoints(previous: Seq2Seq, settings: Settings, options: Options) -> Pat
     )
     name = hashlib.sha256(repr(inputs).encode()).hexdigest()[:16]
     if (folder := options.checkpoints(settings.home) / name).exists():
-        tell("Resuming the training that was interrupted.")
+        note("Resuming the training that was interrupted.")
     else:
         shutil.rmtree(folder.parent, ignore_errors=True)
     return folder

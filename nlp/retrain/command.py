@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from nlp.console import require_training, tell
+from nlp.console import require_training, require_word2vec, tell
 from nlp.errors import NlpError
 from nlp.retrain.options import Options, Output
 
@@ -35,6 +35,12 @@ def retrain(
             exists=True, dir_okay=False, help="From scratch: word2vec vectors, as text or .bin."
         ),
     ] = None,
+    approve_all: Annotated[
+        bool, typer.Option("--approve-all", help="Approve all that waits and passes the filters.")
+    ] = False,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print progress and outcome as JSON.")
+    ] = False,
 ) -> None:
     """Learn from shared dialogs and corpus files, and publish the result if it is no worse."""
     import asyncio
@@ -42,20 +48,22 @@ def retrain(
     options = Options(from_scratch, minutes, output, vectors)
     if not from_scratch and (vectors or output != "words"):
         raise NlpError("--output and --vectors shape a new model, so they need --from-scratch.")
-    if rollback and (dry_run or from_scratch):
+    if rollback and (dry_run or from_scratch or approve_all):
         raise NlpError("--rollback takes no other option.")
     if not (dry_run or rollback):
         require_training()
+    if from_scratch:
+        require_word2vec()
     if os.environ.get("WORLD_SIZE") and os.environ.get("RANK", "0") != "0":
         from nlp.retrain.base import assist
 
         assist()
         return
 
-    from nlp.retrain import job
+    from nlp.corpus.database import store_of
+    from nlp.progress_bar import progress_as_json, showing_progress
+    from nlp.retrain import presenting
     from nlp.settings import Settings
-    from nlp.text.normalize import gist
-    from storage.store import open_store
 
     settings = Settings.load()
     tell(f"Home folder: {settings.home}")
@@ -64,20 +72,21 @@ def retrain(
         # asyncio would put Ctrl-C off until training ends.
         for stop in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop, signal.default_int_handler)
-        async with open_store(settings.home, settings.storage, gist) as store:
+        async with store_of(settings) as store:
             if dry_run:
-                await job.preview(settings, store)
+                await presenting.preview(settings, store, approve_all)
             elif rollback:
-                await job.roll_back(settings, store)
+                await presenting.roll_back(settings, store)
             else:
-                await job.retrain(settings, store, options)
+                await presenting.retrain(settings, store, options, approve_all, as_json)
 
     try:
-        asyncio.run(run())
+        with progress_as_json() if as_json else showing_progress():
+            asyncio.run(run())
     except KeyboardInterrupt:
         tell("Stopped. The same command goes on from here.")
         raise
     if os.environ.get("WORLD_SIZE"):
-        from nlp.training import team
+        from nlp.training import distributed
 
-        team.dismiss()
+        distributed.dismiss()

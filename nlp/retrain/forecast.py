@@ -5,14 +5,14 @@ from statistics import fmean
 
 import torch
 
+from nlp.progress import duration
+from nlp.retrain.mix import TrainingMix
 from nlp.retrain.options import Options
-from nlp.retrain.syllabus import Syllabus
 from nlp.seq2seq.exchange import Exchange
 from nlp.seq2seq.model import LONGEST_REPLY
 from nlp.text.segment import words
-from nlp.training import team
+from nlp.training import distributed
 from nlp.training.loop import has_fast_arithmetic
-from nlp.training.progress import duration
 
 _TOKENS_A_SECOND = 3_500  # of replies, on one core without bfloat16
 _GPU_AS_CORES = 10
@@ -26,21 +26,21 @@ def most_pairs(seconds: float) -> float:
     return seconds * _speed() / _SHORT_REPLY
 
 
-def forecast(syllabus: Syllabus, some: Sequence[Exchange], options: Options) -> str:
-    tokens = syllabus.pairs * fmean(min(len(words(e.reply)) + 1, LONGEST_REPLY) for e in some)
+def forecast(mix: TrainingMix, some: Sequence[Exchange], options: Options) -> str:
+    tokens = mix.pairs * fmean(min(len(words(e.reply)) + 1, LONGEST_REPLY) for e in some)
     work = 1 + _WORD2VEC_SHARE * (options.from_scratch and not options.vectors)
     seconds = min(_FIXED_SECONDS + work * tokens / _speed(), options.seconds_left())
-    memory = _FIXED_BYTES + syllabus.pairs * _BYTES_A_PAIR + tokens * _BYTES_A_TOKEN
-    extent = "a sample that fits the time" if syllabus.passes < 1 else "repeats included"
+    memory = _FIXED_BYTES + mix.pairs * _BYTES_A_PAIR + tokens * _BYTES_A_TOKEN
+    extent = "a sample that fits the time" if mix.passes < 1 else "repeats included"
     return (
-        f"Training the base model on {syllabus.pairs:,} pairs, {extent}. "
+        f"Training the base model on {mix.pairs:,} pairs, {extent}. "
         f"Expect about {duration(seconds)} and {memory / 1e9:.1f} GB of memory."
     )
 
 
 def _speed() -> float:
-    if team.device().type == "cuda":
+    if distributed.device().type == "cuda":
         cores = float(_GPU_AS_CORES)
     else:
         cores = torch.get_num_threads() ** 0.5 * (2 if has_fast_arithmetic() else 1)
-    return _TOKENS_A_SECOND * cores * team.started()
+    return _TOKENS_A_SECOND * cores * distributed.world_size()

@@ -4,15 +4,17 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
 
-from nlp.corpus.private import is_private_pair
-from nlp.recall.query import read
-from nlp.reply.blocklist import Blocklist
-from nlp.reply.crisis import speaks_of_self_harm
+from nlp.encoder.bilstm import Encoder
+from nlp.knowledge import Models
 from nlp.retrain.floods import flooding
+from nlp.safety.blocklist import Blocklist
+from nlp.safety.danger import DangerReader
+from nlp.safety.learnable import objections
+from nlp.safety.private import is_private_pair
 from nlp.settings import Settings
-from nlp.text.normalize import gist, normalize
+from nlp.text.cues import has_link_or_handle
+from nlp.text.normalize import canonical, normalize
 from storage.values import Kind, Pair
 
 _LONGEST = 1000
@@ -34,14 +36,13 @@ class Harvest:
     taken: list[Pair]
     left: Counter[str]  # by reason
 
-    def summary(self) -> str:
-        reasons = "".join(f"\n  {count:,} {reason}" for reason, count in (+self.left).most_common())
-        taken, left = len(self.taken), self.left.total()
-        return f"Took {taken:,} dialogs from the log and left {left:,}.{reasons}"
+    def reasons(self) -> dict[str, int]:
+        return dict((+self.left).most_common())
 
 
-def harvest(shared: Sequence[Pair], withheld: dict[str, int], settings: Settings) -> Harvest:
-    blocks = cache(Blocklist(settings.replies.blocked_words).blocks)
+def harvest(
+    shared: Sequence[Pair], withheld: dict[str, int], settings: Settings, models: Models
+) -> Harvest:
     kept, left = list(shared), Counter(withheld)
 
     def leave(reason: str, is_unfit: Callable[[Pair], bool]) -> None:
@@ -53,15 +54,17 @@ def harvest(shared: Sequence[Pair], withheld: dict[str, int], settings: Settings
         return lambda pair: test(pair.prompt) or test(pair.reply)
 
     leave("too long", either(lambda text: len(text) > _LONGEST))
-    leave("with a blocked word", either(blocks))
-    leave(
-        "with a number, code, link or handle", lambda pair: is_private_pair(pair.prompt, pair.reply)
-    )
-    leave("about self-harm", either(speaks_of_self_harm))
-    leave("complaining about the bot's reply", _is_complaint)
-    flood = flooding(kept)
+    texts = list({text for pair in kept for text in (pair.prompt, pair.reply)})
+    blocklist = Blocklist(settings.replies.blocked_words)
+    found = objections(texts, blocklist, DangerReader(models.encoder, models.tagger))
+    reasons = dict(zip(texts, found, strict=True))
+    for reason in sorted(set(found) - {""}):
+        leave(reason, either({text for text in texts if reasons[text] == reason}.__contains__))
+    leave("with a number, code, link or handle", _is_private)
+    leave("complaining about the bot's reply", lambda pair: _is_complaint(pair, models.encoder))
+    flood = flooding(kept, models.encoder)
     leave("part of a flood", lambda pair: pair.id in flood)
-    first = {(gist(pair.prompt), gist(pair.reply)): pair.id for pair in reversed(kept)}
+    first = {(canonical(pair.prompt), canonical(pair.reply)): pair.id for pair in reversed(kept)}
     originals = set(first.values())
     leave("duplicates", lambda pair: pair.id not in originals)
     within = _within_cap(kept, settings.learning.pairs_per_person)
@@ -69,14 +72,18 @@ def harvest(shared: Sequence[Pair], withheld: dict[str, int], settings: Settings
     return Harvest(kept, left)
 
 
-def _is_complaint(pair: Pair) -> bool:
+def _is_private(pair: Pair) -> bool:
+    return is_private_pair(pair.prompt, pair.reply) or has_link_or_handle(pair.reply)
+
+
+def _is_complaint(pair: Pair, encoder: Encoder) -> bool:
     """Sad news is no complaint: a complaint is about the bot or what it said."""
     if pair.kind is not Kind.ANSWER:
         return False
     said = normalize(pair.reply).strip()
     if _ABOUT_THE_REPLY.search(said):
         return True
-    return bool(_AT_THE_BOT.search(said)) and read([said])[0].mood < -0.5
+    return bool(_AT_THE_BOT.search(said)) and encoder.read([said])[0].mood < -0.5
 
 
 def _within_cap(pairs: Sequence[Pair], cap: int) -> set[int]:

@@ -5,17 +5,17 @@ from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from pathlib import Path
 
+from nlp.corpus.published import Published
+from nlp.knowledge import Models
 from nlp.models.folder import ModelFolder
-from nlp.recall.query import window
-from nlp.reply.knowledge import Published
-from nlp.retrain.compare import Verdict
-from nlp.retrain.harvest import Harvest
 from nlp.retrain.material import corpus_sample
+from nlp.retrain.outcome import VERDICTS, Outcome
 from nlp.seq2seq.model import KIND, Seq2Seq
 from nlp.seq2seq.search import likeliest
 from nlp.settings import Settings
 from nlp.text.language import written_out
 from nlp.text.segment import words
+from nlp.text.window import window
 
 _KEPT = 10
 _PROMPTS = ("你好", "今天好累啊", "你喜欢吃什么", "谢谢你", "good morning", "I lost my keys")
@@ -30,21 +30,17 @@ svg { width: 100%; font-size: 13px }
 
 
 def write_report(
-    settings: Settings,
-    live: Published,
-    candidate: Published,
-    found: Harvest,
-    verdict: Verdict,
-    outcome: str,
+    settings: Settings, models: Models, live: Published, candidate: Published, outcome: Outcome
 ) -> Path:
-    base, body = Seq2Seq(candidate.base_path(settings.home)), [f"<p>{escape(outcome)}</p>"]
+    base = Seq2Seq(candidate.base_path(settings.home), models.encoder)
+    body = [f"<p>{escape(VERDICTS[outcome.status])}</p>"]
     figures = (
         (each.name, f"{each.live:,.2f}", f"{each.candidate:,.2f}{' (worse)' * each.is_worse}")
-        for each in verdict.figures
+        for each in outcome.figures
     )
     body += ["<h2>Before and after</h2>", _table(("Figure", "Before", "After"), figures)]
-    went_in = [("Shared by people", f"{len(found.taken):,}")]
-    went_in += [(f"Left in the log: {why}", f"{n:,}") for why, n in (+found.left).most_common()]
+    went_in = [("Shared by people", f"{outcome.taken:,}")]
+    went_in += [(f"Left in the log: {why}", f"{n:,}") for why, n in outcome.left.items()]
     if candidate.base != live.base and (training := base.folder.settings.get("training")):
         body += ["<h2>Loss of the base model</h2>", _chart(training["curves"])]
         went_in += [(name, f"{used:,} (it holds {n:,})") for name, n, used in training["parts"]]
@@ -52,7 +48,10 @@ def write_report(
     if candidate.tuned_model:
         tuned = ModelFolder(candidate.model_path(settings.home), KIND)
         body += ["<h2>Loss in tuning</h2>", _chart(tuned.settings["tuning"])]
-    prompts = [*dict.fromkeys(each.prompt for each in corpus_sample(settings, 8)[:8]), *_PROMPTS]
+    prompts = [
+        *dict.fromkeys(each.prompt for each in corpus_sample(settings, models, 8)[:8]),
+        *_PROMPTS,
+    ]
     body += [
         "<h2>What went in</h2>",
         _table(("Source", "Pairs, repeats included"), went_in),

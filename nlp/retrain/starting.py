@@ -5,15 +5,15 @@ from pathlib import Path
 
 import torch
 
+from nlp.encoder.bilstm import Encoder
 from nlp.retrain.options import Options
-from nlp.sentiment.encoder import shipped_encoder
 from nlp.seq2seq.cut import CutExchanges
 from nlp.seq2seq.model import Seq2Seq
 from nlp.seq2seq.network import Seq2SeqNetwork, Shape
 from nlp.seq2seq.words import file_width, vectors_from_file, vectors_from_pieces, word2vec
 from nlp.text.segment import has_han
 from nlp.text.vocabulary import UNKNOWN, Vocabulary
-from nlp.training import team
+from nlp.training import distributed
 
 _WORDS = 30_000
 _ROOM = 2_000  # for new words, even in a vocabulary that is full
@@ -32,13 +32,18 @@ def continued(
 
 
 def from_scratch(
-    options: Options, cut: CutExchanges, passes: float, seconds: float, checkpoints: Path
+    options: Options,
+    encoder: Encoder,
+    cut: CutExchanges,
+    passes: float,
+    seconds: float,
+    checkpoints: Path,
 ) -> tuple[Seq2SeqNetwork, Vocabulary]:
     vocabulary = _grown(Vocabulary.build(Counter(), _WORDS), cut, passes)
     width = file_width(options.vectors) if options.vectors else _WIDTH
-    shape = Shape(len(vocabulary), shipped_encoder().width, width, _HIDDEN, output=options.output)
+    shape = Shape(len(vocabulary), encoder.width, width, _HIDDEN, output=options.output)
     network = Seq2SeqNetwork(shape, _dropout(passes))
-    if team.leads():  # training starts by giving the leader's weights to the others
+    if distributed.is_main():  # training starts by giving the leader's weights to the others
         if options.vectors:
             table = vectors_from_file(options.vectors, vocabulary)
         else:

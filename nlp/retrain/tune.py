@@ -7,7 +7,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from nlp.retrain.material import familiar, in_both_voices, sample
+from nlp.knowledge import Models
+from nlp.retrain.material import familiar, for_both_tasks, sample
 from nlp.seq2seq.examples import Examples
 from nlp.seq2seq.exchange import Exchange
 from nlp.seq2seq.finish import finish
@@ -26,19 +27,24 @@ _STRENGTHS = (1.0, 0.7, 0.5, 0.35, 0.2, 0.1, 0.03)
 
 
 def tune(
-    base: Seq2Seq, shared: Sequence[Exchange], settings: Settings, seconds: float, target: Path
+    base: Seq2Seq,
+    shared: Sequence[Exchange],
+    settings: Settings,
+    models: Models,
+    seconds: float,
+    target: Path,
 ) -> None:
     """The vocabulary stays the base's, so that no personal word is ever written to the disk."""
     return_freed_tensors()
     torch.manual_seed(0)
     network = Seq2SeqNetwork.load(base.folder, dropout=0.1)
-    old_pairs = familiar(settings, max(500, 2 * len(shared)))
+    old_pairs = familiar(settings, models, max(500, 2 * len(shared)))
     new, old, check = (
         Examples(exchanges, base.vocabulary, base.encoder, _TOKENS_A_BATCH)
         for exchanges in (
-            in_both_voices(shared),
+            for_both_tasks(shared),
             old_pairs or shared,
-            in_both_voices(sample(held_out_exchanges(), 300)),
+            for_both_tasks(sample(held_out_exchanges(), 300)),
         )
     )
     spares = spare_exchanges()
@@ -57,16 +63,16 @@ def tune(
 @torch.no_grad()
 def _hold_back(network: Seq2SeqNetwork, before: Seq2SeqNetwork, old: Examples) -> None:
     """Move the weights back towards the base until old data is about as likely as it was."""
-    limit = _loss_in_either_voice(before, old) + _FORGETTING
+    limit = _loss_in_either_task(before, old) + _FORGETTING
     tuned = [parameter.clone() for parameter in network.parameters()]
     for strength in _STRENGTHS:
         for now, start, end in zip(network.parameters(), before.parameters(), tuned, strict=True):
             now.copy_(start.lerp(end, strength))
-        if _loss_in_either_voice(network, old) <= limit:
+        if _loss_in_either_task(network, old) <= limit:
             return
 
 
-def _loss_in_either_voice(network: Seq2SeqNetwork, in_both: Examples) -> float:
-    """What the release is judged by. In a plain mean, one voice's gain hides the other's loss."""
+def _loss_in_either_task(network: Seq2SeqNetwork, in_both: Examples) -> float:
+    """What the release is judged by. In a plain mean, one task's gain hides the other's loss."""
     each, tokens = in_both.likelihoods(network)
     return -float(np.logaddexp(each[::2], each[1::2]).sum()) / (tokens / 2)

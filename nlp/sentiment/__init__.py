@@ -1,1 +1,1 @@
-"""The BiLSTM with attention: mood, and a sentence vector for matching."""
+"""Mood labels for texts, and training on labels of your own."""

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
+from nlp.encoder.bilstm import Encoder, load_encoder
 from nlp.errors import NlpError
 from nlp.files import numbered_folders
 from nlp.home import home_folder
-from nlp.models.folder import Floats
-from nlp.sentiment.encoder import Encoder, shipped_encoder
+from nlp.models.arrays import Floats
 from nlp.text.segment import spans, words
 from nlp.text.vocabulary import UNKNOWN, Vocabulary
 
@@ -68,7 +68,7 @@ class SentimentAnalyzer:
     def load(cls, home: Path | None = None) -> "SentimentAnalyzer":
         """The model from myna train-sentiment if the home folder has one, else the shipped one."""
         own = own_model(home or home_folder())
-        return cls(Encoder(own) if own else shipped_encoder())
+        return cls(Encoder(own) if own else load_encoder())
 
     def analyze(self, texts: Sequence[str]) -> list[Sentiment]:
         if isinstance(texts, str):
@@ -79,7 +79,7 @@ class SentimentAnalyzer:
         vocabulary, cut = self._encoder.vocabulary, list(map(words, texts))
         encoded = list(map(vocabulary.encode, cut))
         passages = [_passages(ids) for ids in encoded]
-        readings = self._encoder.read_ids([passage for each in passages for passage in each])
+        readings = self._encoder.run([passage for each in passages for passage in each])
         found, first = [], 0
         for text, its_words, ids, its_passages in zip(texts, cut, encoded, passages, strict=True):
             last = first + len(its_passages)
@@ -89,7 +89,7 @@ class SentimentAnalyzer:
                     readings.probabilities[first:last], readings.weights[first:last]
                 )
             first = last
-            readable = UNKNOWN not in ids or _is_readable(its_words, vocabulary)
+            readable = UNKNOWN not in ids or vocabulary.can_read(its_words)
             label = self.labels[chances.argmax()]
             if not (readable and ids):
                 chances = np.full(len(self.labels), 1 / len(self.labels), np.float32)
@@ -119,8 +119,3 @@ def _passages(ids: list[int]) -> list[list[int]]:
         return [ids]
     size = -(-len(ids) // -(-len(ids) // _PASSAGE))
     return [ids[start : start + size] for start in range(0, len(ids), size)]
-
-
-def _is_readable(its_words: list[str], vocabulary: Vocabulary) -> bool:
-    letters = vocabulary.encode(word for word in its_words if word.isalpha())
-    return letters.count(UNKNOWN) * 3 <= len(letters) or len(letters) < 2

@@ -3,19 +3,19 @@
 import random
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, dropout
 
+from nlp.encoder.bilstm import Encoder
+from nlp.encoder.bilstm_network import SentimentNetwork
 from nlp.errors import NlpError
-from nlp.models.folder import padded
-from nlp.sentiment.encoder import shipped_encoder
-from nlp.sentiment.network import SentimentNetwork
+from nlp.models.arrays import padded
 from nlp.text.segment import words
 from nlp.text.vocabulary import PAD, Vocabulary
+from nlp.training.adversary import with_adversary
 from nlp.training.batches import Batches
 from nlp.training.loop import Plan, train
 
@@ -37,26 +37,23 @@ def split_off_dev(rows: Rows) -> tuple[Rows, Rows]:
     return [row for row in rows if row[0] not in held], [row for row in rows if row[0] in held]
 
 
-def fine_tune(rows: Rows, dev: Rows, target: Path) -> None:
+def fine_tune(rows: Rows, dev: Rows, encoder: Encoder, target: Path) -> None:
     labels = _labels(rows, dev)
     cut = [words(text) for text, _ in rows]
     counts = Counter(word for its_words in cut for word in set(its_words))
     frequent = Counter({word: count for word, count in counts.items() if count > 1})
-    vocabulary = shipped_encoder().vocabulary.grown(frequent, _MOST_NEW_WORDS)
+    vocabulary = encoder.vocabulary.grown(frequent, _MOST_NEW_WORDS)
     torch.manual_seed(0)
-    network = _starting_point(vocabulary, labels)
+    network = SentimentNetwork.continued(encoder, vocabulary, labels, dangers=0, dropout=0.3)
     lesson = _Encoded(cut, rows, vocabulary, labels)
     check = _Encoded([words(text) for text, _ in dev], dev, vocabulary, labels)
 
     def loss_at(step: int) -> Tensor:
         ids, lengths, truths = lesson.batch(step)
         vectors = dropout(network.embedding(ids), 0.2)
-        loss = cross_entropy(network(vectors, lengths)[0], truths)
-        # Also learn the most misleading small change to each text. It generalises better.
-        (slope,) = torch.autograd.grad(loss, vectors, retain_graph=True)
-        size = _NUDGE * (vectors.detach() * (ids != PAD)[:, :, None]).norm(dim=(1, 2), keepdim=True)
-        nudge = size * slope / (slope.norm(dim=(1, 2), keepdim=True) + 1e-12)
-        return loss + cross_entropy(network(vectors + nudge, lengths)[0], truths)
+        return with_adversary(
+            lambda each: cross_entropy(network(each, lengths)[0], truths), vectors, ids, _NUDGE
+        )
 
     def validate() -> float:
         # Unlike log loss, the Brier score stops no run for a few overconfident misses.
@@ -86,24 +83,6 @@ def _labels(rows: Rows, dev: Rows) -> list[str]:
     if strange := {label for _, label in dev} - set(labels):
         raise NlpError(f"The label {min(strange)!r} has no training rows. Add some, or fix it.")
     return labels
-
-
-@torch.no_grad()
-def _starting_point(vocabulary: Vocabulary, labels: list[str]) -> SentimentNetwork:
-    """The shipped network. A new word starts as the mean of its pieces, a new label at zero."""
-    encoder = shipped_encoder()
-    shipped = SentimentNetwork.load(encoder.folder)
-    network = SentimentNetwork(
-        replace(shipped.shape, words=len(vocabulary), labels=len(labels)), 0.3
-    )
-    state, table = shipped.state_dict(), shipped.embedding.weight
-    new = [list(encoder.vocabulary.pieces(token)) for token in vocabulary.tokens[len(table) :]]
-    state["embedding.weight"] = torch.cat([table, *(table[ids].mean(dim=0)[None] for ids in new)])
-    same = torch.tensor([[float(a == b) for b in encoder.labels] for a in labels])
-    for name in ("classifier.weight", "classifier.bias"):
-        state[name] = same @ state[name]
-    network.load_state_dict(state)
-    return network
 
 
 class _Encoded:

@@ -29,9 +29,9 @@ class CutExchanges:
 
         for each in exchanges:
             before, prompt, reply = each.before[-100:], each.prompt[-300:], each.reply[:300]
-            rows.extend((line(before), line(prompt), line(reply), each.voice))
+            rows.extend((line(before), line(prompt), line(reply), each.task))
         self._words, self.lines = list(numbers), len(self._ends) - 1
-        # For each exchange, the numbers of its three lines, and its voice.
+        # For each exchange, the numbers of its three lines, and its task.
         self.rows = np.frombuffer(rows, np.int32).reshape(-1, 4)
 
     def words(self, line: int) -> list[str]:

@@ -7,13 +7,13 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from nlp.models.folder import padded
-from nlp.sentiment.encoder import Encoder
+from nlp.encoder.bilstm import Encoder
+from nlp.models.arrays import padded
 from nlp.seq2seq.cut import CutExchanges
 from nlp.seq2seq.exchange import Exchange
 from nlp.seq2seq.model import LONGEST_CONTEXT, LONGEST_PROMPT, LONGEST_REPLY, reply_ids, source_ids
 from nlp.seq2seq.network import Seq2SeqNetwork
-from nlp.text.vocabulary import END, OTHER_VOICE, Vocabulary
+from nlp.text.vocabulary import END, SCORING, Vocabulary
 from nlp.training.batches import Batches
 
 _WITHOUT_PROMPT = 0.12  # this share teaches the likelihood of a reply alone
@@ -44,7 +44,7 @@ class Examples:
     def loss(self, network: Seq2SeqNetwork, step: int, noise: float = 0.0) -> Tensor:
         source, meaning, reply = self._batch(step, network)
         blind = torch.rand_like(meaning[:, 0]) < _WITHOUT_PROMPT
-        blind &= reply[:, 0] == OTHER_VOICE
+        blind &= reply[:, 0] == SCORING
         source[blind], source[blind, 0] = 0, END
         if noise:
             meaning += torch.randn_like(meaning) * noise / self._encoder.width**0.5
@@ -73,10 +73,10 @@ class Examples:
         rows, words = self._cut.rows[self.batches.rows(step)].tolist(), self._cut.words
         prompts = {prompt: words(prompt) for _, prompt, _, _ in rows}
         sources = [source_ids(self._vocabulary, prompts[p], words(b)) for b, p, _, _ in rows]
-        replies = [reply_ids(self._vocabulary, words(r), voice) for _, _, r, voice in rows]
+        replies = [reply_ids(self._vocabulary, words(r), task) for _, _, r, task in rows]
         meanings = self._meanings if self._cut.lines <= _MEANINGS_KEPT else {}
         unread = [line for line in prompts if line not in meanings]
-        vectors = self._encoder.read([prompts[line] for line in unread]).vectors
+        vectors = self._encoder.run_on_words([prompts[line] for line in unread]).vectors
         meanings.update(zip(unread, vectors.astype(np.float16), strict=True))
         meaning = np.array([meanings[prompt] for _, prompt, _, _ in rows], np.float32)
         parts = padded(sources)[0], meaning, padded(replies)[0]

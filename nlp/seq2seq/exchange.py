@@ -1,6 +1,6 @@
 from dataclasses import dataclass
 
-from nlp.text.vocabulary import OWN_VOICE
+from nlp.text.vocabulary import WRITING
 
 
 @dataclass(frozen=True, slots=True)
@@ -10,4 +10,4 @@ class Exchange:
     prompt: str
     reply: str
     before: str = ""
-    voice: int = OWN_VOICE
+    task: int = WRITING

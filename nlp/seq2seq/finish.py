@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
+from nlp.encoder.bilstm import Encoder
 from nlp.models.folder import SHIPPED, amend_settings
-from nlp.recall.query import window
-from nlp.sentiment.encoder import Encoder
 from nlp.seq2seq.exchange import Exchange
 from nlp.seq2seq.model import ENCODER, Seq2Seq
 from nlp.seq2seq.network import Seq2SeqNetwork
 from nlp.seq2seq.search import beam_search
 from nlp.text.segment import words
 from nlp.text.vocabulary import Vocabulary
+from nlp.text.window import window
 
 _SAMPLE = 200
 _LEAST_SPREAD = {"information": 0.3, "fluency": 0.1}  # a tiny sample can have none
@@ -33,7 +33,7 @@ def finish(
     network.save(path, vocabulary, {**settings, "encoder": encoder.folder.fingerprint})
     if SHIPPED not in path.parents:
         shutil.copytree(encoder.folder.path, path / ENCODER, dirs_exist_ok=True)
-    model, sample = Seq2Seq(path), held_out[:: max(1, len(held_out) // _SAMPLE)]
+    model, sample = Seq2Seq(path, encoder), held_out[:: max(1, len(held_out) // _SAMPLE)]
     replies = [words(window(exchange.reply)) for exchange in sample]
     measured: dict[str, list[float]] = {"information": [], "fluency": []}
     for index, exchange in enumerate(sample):

@@ -8,13 +8,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from nlp.encoder.bilstm import Encoder
 from nlp.errors import NlpError
-from nlp.models.folder import Floats, Ids, ModelFolder, padded
-from nlp.sentiment.encoder import Encoder, shipped_encoder
+from nlp.models.arrays import Floats, Ids, padded
+from nlp.models.folder import SHIPPED, ModelFolder
 from nlp.seq2seq.nearest import NearestWords
-from nlp.text.vocabulary import END, OTHER_VOICE, OWN_VOICE, TURN, Vocabulary
+from nlp.text.vocabulary import END, SCORING, TURN, WRITING, Vocabulary
 
 KIND = "seq2seq"
+SHIPPED_SEQ2SEQ = SHIPPED / KIND
 ENCODER = "encoder"  # a trained folder keeps the sentence encoder that it was trained with
 LONGEST_REPLY = 40
 LONGEST_PROMPT, LONGEST_CONTEXT = 40, 16
@@ -28,9 +30,9 @@ def source_ids(vocabulary: Vocabulary, prompt: Sequence[str], before: Sequence[s
     return [*context, *vocabulary.encode(prompt)[-LONGEST_PROMPT:], END]
 
 
-def reply_ids(vocabulary: Vocabulary, reply: Sequence[str], voice: int) -> list[int]:
+def reply_ids(vocabulary: Vocabulary, reply: Sequence[str], task: int) -> list[int]:
     """A reply that is cut short has no end token, so that no model learns to stop there."""
-    return [voice, *vocabulary.encode(reply), END][: LONGEST_REPLY + 1]
+    return [task, *vocabulary.encode(reply), END][: LONGEST_REPLY + 1]
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,12 +56,11 @@ class _Softmax:
 
 
 class Seq2Seq:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, encoder: Encoder) -> None:
         self.folder = ModelFolder(path, KIND)
         self.vocabulary = self.folder.vocabulary
-        self.encoder = shipped_encoder()
-        if self.folder.settings["encoder"] != self.encoder.folder.fingerprint:
-            self.encoder = Encoder(path / ENCODER)
+        self._has_own_encoder = self.folder.settings["encoder"] != encoder.fingerprint
+        self.encoder = Encoder(path / ENCODER) if self._has_own_encoder else encoder
         self._encode = self.folder.session("encode")
         has_vectors = self.folder.settings["shape"].get("output") == "vectors"
         self._head = NearestWords(self.folder) if has_vectors else _Softmax(self.folder)
@@ -70,20 +71,20 @@ class Seq2Seq:
     def read(
         self, prompt: Sequence[str], before: Sequence[str] = (), meaning: Floats | None = None
     ) -> State:
-        """meaning is the shipped encoder's vector for prompt, if the caller has it already."""
-        if meaning is None or self.encoder is not shipped_encoder():
-            meaning = self.encoder.read([prompt]).vectors[0]
+        """meaning is the encoder's vector for prompt, if the caller has it already."""
+        if meaning is None or self._has_own_encoder:
+            meaning = self.encoder.run_on_words([prompt]).vectors[0]
         return self._state(source_ids(self.vocabulary, prompt, before), meaning)
 
-    def likelihood(self, state: State, replies: Sequence[Sequence[str]], voice: int) -> Likelihood:
-        ids, lengths = padded([reply_ids(self.vocabulary, reply, voice) for reply in replies])
+    def likelihood(self, state: State, replies: Sequence[Sequence[str]], task: int) -> Likelihood:
+        ids, lengths = padded([reply_ids(self.vocabulary, reply, task) for reply in replies])
         inputs = repeated(state, len(replies)) | {"previous": self.folder.embed(ids[:, :-1])}
         each = self._head.score(inputs, ids[:, 1:].copy())
         return Likelihood((each * (ids[:, 1:] != 0)).sum(axis=1), lengths - 1)
 
     def information(self, state: State, replies: Sequence[Sequence[str]]) -> Floats:
         """How much likelier the prompt makes each reply, scaled for the reply's length."""
-        given = self.likelihood(state, replies, OTHER_VOICE)
+        given = self.likelihood(state, replies, SCORING)
         alone = self._likelihood_alone(replies)
         gain: Floats = (given.log_probability - alone) / np.sqrt(given.tokens, dtype=np.float32)
         return gain
@@ -108,7 +109,7 @@ class Seq2Seq:
                 "Only a model with the vectors output has cosines. "
                 "Train one with myna retrain --from-scratch --output vectors."
             )
-        ids = np.array([[OWN_VOICE, *tokens, END]])
+        ids = np.array([[WRITING, *tokens, END]])
         inputs = state | {"previous": self.folder.embed(ids[:, :-1])}
         return self._head.cosines(inputs, ids[:, 1:])[0, :-1]
 
@@ -124,7 +125,7 @@ class Seq2Seq:
         if new := {
             key: reply for key, reply in zip(keys, replies, strict=True) if key not in known
         }:
-            found = self.likelihood(self._no_prompt, list(new.values()), OTHER_VOICE)
+            found = self.likelihood(self._no_prompt, list(new.values()), SCORING)
             known.update(zip(new, found.log_probability.tolist(), strict=True))
         return np.array([known[key] for key in keys], np.float32)
 

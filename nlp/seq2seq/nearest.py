@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from nlp.models.folder import Floats, Ids, ModelFolder
+from nlp.models.arrays import Floats, Ids
+from nlp.models.folder import ModelFolder
 from nlp.text.vocabulary import END, SPECIALS
 
 THRESHOLD = 0.4  # a reply is cut before a word whose cosine is lower

@@ -175,7 +175,7 @@ class Seq2SeqNetwork(nn.Module):
         return features, weights, state
 
     def forward(self, source: Tensor, meaning: Tensor, reply: Tensor) -> Tensor:
-        """Log-probabilities (B, T - 1) of reply (B, T), which opens with its voice token.
+        """Log-probabilities (B, T - 1) of reply (B, T), which opens with its task token.
 
         The vectors output gives minus its squared error instead, as a share of the target's square.
         """

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nlp.models.folder import Floats, Ids
+from nlp.models.arrays import Floats, Ids
 from nlp.seq2seq.model import LONGEST_REPLY, State, repeated
-from nlp.text.vocabulary import END, OWN_VOICE, SPECIALS
+from nlp.text.vocabulary import END, SPECIALS, WRITING
 
 Step = Callable[[Ids, State], tuple[Ids, Floats, State]]
 _TEMPERATURE = 0.6
@@ -37,8 +37,8 @@ class Draft:
         return all(tokens[i : i + 3] != (*tokens[-2:], token) for i in range(len(tokens) - 2))
 
 
-def beam_search(step: Step, state: State, width: int, floor: float = -math.inf) -> list[Draft]:
-    """A draft is given up once its log-probability is under floor."""
+def beam_search(step: Step, state: State, width: int, task: int = WRITING) -> list[Draft]:
+    """task is the token that opens each draft."""
 
     def best(
         drafts: list[Draft], choices: list[list[int]], scores: list[list[float]]
@@ -51,14 +51,14 @@ def beam_search(step: Step, state: State, width: int, floor: float = -math.inf) 
         options.sort(reverse=True)
         kept: list[Draft] = []
         for total, row, token in options:
-            least = max(floor, kept[0].log_probability - _HOPELESS) if kept else floor
+            least = kept[0].log_probability - _HOPELESS if kept else -math.inf
             if len(kept) == width or total < least:
                 break
             if drafts[row].allows(token):
                 kept.append(Draft((*drafts[row].tokens, token), total, row))
         return kept
 
-    return _decode(step, state, 1, width, best)
+    return _decode(step, state, [task], width, best)
 
 
 def likeliest(step: Step, state: State) -> tuple[int, ...]:
@@ -80,21 +80,21 @@ def sample(step: Step, state: State, count: int, chance: random.Random) -> list[
                 kept.append(Draft((*draft.tokens, token), draft.log_probability + score, row))
         return kept
 
-    return _decode(step, state, count, count, draw)
+    return _decode(step, state, [WRITING] * count, count, draw)
 
 
 def _decode(
     step: Step,
     state: State,
-    rows: int,
+    tasks: list[int],
     wanted: int,
     extend: Callable[[list[Draft], list[list[int]], list[list[float]]], list[Draft]],
 ) -> list[Draft]:
-    """Finished drafts, without their voice and end tokens. One that never ends is left out."""
-    drafts = [Draft((OWN_VOICE,), 0.0)] * rows
+    """Finished drafts, without their task and end tokens. One that never ends is left out."""
+    drafts = [Draft((task,), 0.0) for task in tasks]
     finished: list[Draft] = []
     by_size = {size: repeated(state, size) for size in range(1, wanted + 1)}
-    state = by_size[rows]
+    state = by_size[len(tasks)]
     for _ in range(LONGEST_REPLY):
         choices, scores, state = step(np.array([draft.tokens[-1] for draft in drafts]), state)
         extended = extend(drafts, choices.tolist(), scores.tolist())

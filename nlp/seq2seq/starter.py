@@ -3,7 +3,7 @@
 import random
 
 from nlp.seq2seq.exchange import Exchange
-from nlp.starter import LANGUAGES, NAME_SLOT, NAME_WORD, situations
+from nlp.starter import ANYTHING, LANGUAGES, NAME_SLOT, NAME_WORD, situations
 
 
 def starter_exchanges() -> list[Exchange]:
@@ -23,6 +23,7 @@ def starter_exchanges() -> list[Exchange]:
                 for follow_up in situation.follow_ups
                 for prompt in follow_up.prompts
                 for reply in follow_up.replies
+                if prompt != ANYTHING
             ]
     return found
 

@@ -11,24 +11,29 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from nlp.encoder.bilstm import Encoder
 from nlp.errors import NlpError
-from nlp.models.folder import Floats
-from nlp.sentiment.encoder import Encoder
+from nlp.models.arrays import Floats
+from nlp.progress import Progress
 from nlp.seq2seq.cut import CutExchanges
 from nlp.text.normalize import normalize
 from nlp.text.vocabulary import JOINED, Vocabulary
 from nlp.training.checkpoint import read_checkpoint, write_checkpoint
-from nlp.training.progress import Meter
 
 SPREAD = 0.4
 _PASSES = 15
 _WIDEST, _MOST_NUMBERS = 1024, 100_000_000  # of a file, whose commonest words come first
 
 
-def known_vectors(tokens: Sequence[str], encoder: Encoder, width: int) -> Tensor:
-    """From what the sentence encoder makes of each token alone."""
-    meanings = torch.from_numpy(encoder.read([[token] for token in tokens]).vectors[:, :width])
+def known_vectors(
+    tokens: Sequence[str], encoder: Encoder, width: int, controls: Sequence[str] = ()
+) -> Tensor:
+    """From what the encoder makes of each token alone. The last, controls, mean nothing."""
+    meanings = torch.from_numpy(
+        encoder.run_on_words([[token] for token in tokens]).vectors[:, :width]
+    )
     vectors = torch.nn.functional.pad(meanings, (0, width - meanings.shape[1]))
+    vectors[len(tokens) - len(controls) :].normal_(std=float(vectors.std()))
     # The noise tells apart tokens that the encoder takes for the same.
     return (vectors / vectors.std() + torch.randn_like(vectors) / 4) * SPREAD
 
@@ -63,7 +68,7 @@ def word2vec(
         for name, value in saved[1]["word2vec"].items():
             weights[name][:] = value.numpy()
     stride = 1 / _PASSES
-    with Meter("Word vectors", done) as meter:
+    with Progress("Word vectors", done) as progress:
         while done < 1:
             started, after = time.monotonic(), min(1.0, done + stride + 1e-9)
             model.train(
@@ -75,7 +80,7 @@ def word2vec(
             )
             done, stride = after, max(1 / _PASSES, (time.monotonic() - started) / seconds)
             write_checkpoint(checkpoint, done, {"word2vec": weights})
-            meter.update(done)
+            progress.update(done)
     return _table(vocabulary, model.wv.index_to_key, model.wv.vectors)
 
 

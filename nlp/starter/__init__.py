@@ -8,8 +8,11 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from nlp.index.entry import Entry
+
 LANGUAGES = ("zh", "en")
 NAME_SLOT = "{name}"
+ANYTHING = "*"  # as a follow-up's prompt: any short message that nothing else fits
 NAME_WORD = "botname"  # the slot as one word, which the seq2seq can learn to write
 # What people say most is never held out, since generate mode has nothing else to go on.
 _ALWAYS_TRAINED = {"greetings", "bot", "banter", "glue", "requests"}
@@ -48,6 +51,14 @@ class Situation:
     @property
     def trained_prompts(self) -> list[str]:
         return [prompt for prompt in self.prompts if prompt != self.spare_prompt]
+
+    def entries(self, without_spare: bool = False) -> Iterator[Entry]:
+        replies = tuple(self.replies)
+        for prompt in self.trained_prompts if without_spare else self.prompts:
+            yield Entry(prompt, replies, situation=self.key)
+        for follow_up in self.follow_ups:
+            for prompt in follow_up.prompts:
+                yield Entry(prompt, tuple(follow_up.replies), replies, self.key, only_after=True)
 
 
 def _files(language: str) -> list[Path]:

@@ -13,6 +13,16 @@ _HAN = re.compile(f"[{HAN}]")
 _SPACED_WORD = re.compile(f"[^\\W\\d_{HAN}]+")
 _NO_SPACE = re.compile(r" (?=[,.!?;:)%…-])|(?<=[(/-]) ")
 _CAPITAL = re.compile(r"(?:^|(?<=[.!?] ))[a-z]|\bi\b")
+# What someone will type or follow, and so must stay as it is.
+_RUN = r"[^\s，。！？；：、,（）()]"
+_LITERAL = re.compile(
+    r"(```.*?```|`[^`\n]*`|「[^「」\n]*」|“[^“”\n]*”|\"[^\"\n]*\""
+    rf"|(?:[a-z]{{2,9}}://|www\.|[@#]){_RUN}+"
+    rf"|(?<!{_RUN}){_RUN}*?(?:\d{{3}}|[/\\_]|\.[a-z]){_RUN}*"
+    rf"|(?:密[码碼]|口令|暗[号號]|[账帐賬帳][号號]|用[户戶]名|[验驗][证證][码碼]|邀[请請][码碼]|兑换码|兌換碼)"
+    rf"[是为為：: ]+{_RUN}+)",
+    re.S | re.I,
+)
 _FULL_WIDTH = str.maketrans(",!?;:()", "，！？；：（）")
 
 
@@ -41,8 +51,9 @@ def language_of(text: str, usual: Language | None = None) -> Language:
 def in_script(text: str, language: Language) -> str:
     if language == "en" or not has_han(text) or language_of(text) == language:
         return text
-    converted: str = converter("s2tw" if language == "zh-Hant" else "tw2s").convert(text)
-    return converted
+    convert = converter("s2tw" if language == "zh-Hant" else "tw2s").convert
+    # split puts what it matched at the odd places.
+    return "".join(p if n % 2 else convert(p) for n, p in enumerate(_LITERAL.split(text)))
 
 
 def written_out(words: Sequence[str]) -> str:

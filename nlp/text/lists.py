@@ -9,7 +9,7 @@ from pathlib import Path
 def sections(path: Path) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
     for line in path.read_text("utf-8").splitlines():
-        if re.fullmatch(r"\[[a-z ]+\]", line):
+        if re.fullmatch(r"\[[a-z][a-z -]+\]", line):
             entries = found.setdefault(line[1:-1], [])
         elif line and not line.startswith("#"):
             entries.append(line)

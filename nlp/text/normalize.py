@@ -55,7 +55,7 @@ def origins(text: str) -> list[int]:
     return [index for index, character in enumerate(text) for _ in _FOLDS[ord(character)]]
 
 
-def gist(text: str) -> str:
+def canonical(text: str) -> str:
     """The form in which two typings of a sentence count as the same: no spaces or punctuation."""
     normal = normalize(text)
     return _MARKS.sub("", normal) or normal.strip()

@@ -7,7 +7,8 @@ from functools import lru_cache
 
 from nlp.text.segment import has_han
 
-PAD, UNKNOWN, END, TURN, OWN_VOICE, OTHER_VOICE = range(6)
+# A seq2seq's reply opens with a token for its task: writing replies, or scoring those of others.
+PAD, UNKNOWN, END, TURN, WRITING, SCORING = range(6)
 SPECIALS = ("<pad>", "<unk>", "<end>", "<turn>", "<own>", "<other>")
 JOINED = "##"  # marks a piece that continues a spaced word
 _LONGEST_PIECE = 20
@@ -48,6 +49,11 @@ class Vocabulary:
 
     def encode(self, words: Iterable[str]) -> list[int]:
         return [piece for word in words for piece in self.pieces(word)]
+
+    def can_read(self, words: Iterable[str]) -> bool:
+        """False for a script of which a third or more is unknown."""
+        letters = self.encode(word for word in words if word.isalpha())
+        return letters.count(UNKNOWN) * 3 <= len(letters) or len(letters) < 2
 
     def decode(self, ids: Iterable[int]) -> list[str]:
         words: list[str] = []

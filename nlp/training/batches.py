@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nlp.models.folder import Ids
+from nlp.models.arrays import Ids
 
 
 class Batches:

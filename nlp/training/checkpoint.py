@@ -11,13 +11,13 @@ from safetensors import SafetensorError
 from safetensors.torch import load, save
 from torch import Tensor
 
-from nlp.training import team
+from nlp.training import distributed
 
 Groups = dict[str, dict[str, Tensor]]
 
 
 def write_checkpoint(path: Path, note: Any, groups: Mapping[str, Mapping[str, Any]]) -> None:
-    if not team.leads():
+    if not distributed.is_main():
         return
     tensors = {
         f"{group}/{name}": torch.as_tensor(value).to("cpu", copy=True)

@@ -22,7 +22,8 @@ from onnxruntime.quantization import quantize_dynamic
 from safetensors.numpy import save
 from torch import Tensor, nn
 
-from nlp.models.folder import VOCABULARY, WEIGHTS, Floats, write_folder
+from nlp.models.arrays import Floats
+from nlp.models.folder import VOCABULARY, WEIGHTS, write_folder
 from nlp.text.vocabulary import Vocabulary
 from nlp.training.restore import ONNX_GATES, reorder
 
@@ -47,20 +48,23 @@ class _Entry(nn.Module):
 def export(
     network: nn.Module,
     graphs: Mapping[str, Graph],
-    vocabulary: Vocabulary,
+    vocabulary: Vocabulary | None,
     kind: str,
     settings: Mapping[str, Any],
     path: Path,
 ) -> None:
     network.eval()
-    table = network.get_parameter("embedding.weight").detach().numpy()
-    scale = np.abs(table).max(axis=1, keepdims=True).clip(1e-8) / 127
-    weights = {"embedding": np.round(table / scale).astype(np.int8), "embedding_scale": scale}
+    weights: dict[str, NDArray[Any]] = {}
+    files = {}
+    if vocabulary:  # without one, the network reads another's word vectors
+        table = network.get_parameter("embedding.weight").detach().numpy()
+        scale = np.abs(table).max(axis=1, keepdims=True).clip(1e-8) / 127
+        weights = {"embedding": np.round(table / scale).astype(np.int8), "embedding_scale": scale}
+        files[VOCABULARY] = "\n".join(vocabulary.tokens).encode()
     matrices = dict(_matrices(network))
     weights |= {
         name: value.detach().numpy() for name, value in network.named_parameters() if value.ndim < 2
     }
-    files = {VOCABULARY: "\n".join(vocabulary.tokens).encode()}
     used = {}
     for name, graph in graphs.items():
         model = _quantized(_traced(network, graph), matrices)

@@ -11,13 +11,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
 
-from nlp.training import team
+from nlp.progress import Progress
+from nlp.training import distributed
 from nlp.training.checkpoint import read_checkpoint, write_checkpoint
-from nlp.training.progress import Meter
 
 _WARM_UP = 0.03
 _SECONDS_A_CHECKPOINT = 60
-_CHECKS = 10
+CHECKS = 10
 _POINTS = 50  # on the curve of the training loss
 
 Curves = dict[str, list[tuple[int, float]]]  # by name, the loss after so many steps
@@ -55,20 +55,22 @@ def train(
     place, losses = run.place, []
     first_step, done_before = place.step, place.done
     started = saved = time.monotonic()
-    with Meter(plan.title, done_before) as meter:
+    with Progress(plan.title, done_before) as progress:
         try:
             while place.done < 1 and place.checks_since_lowest < plan.patience:
                 losses.append(run.step())
                 by_steps = (place.step - first_step) / max(1, plan.steps - first_step)
-                share = team.agreed(max(by_steps, (time.monotonic() - started) / plan.seconds))
+                share = distributed.broadcast(
+                    max(by_steps, (time.monotonic() - started) / plan.seconds)
+                )
                 was, news = place.done, ""
                 place.done = 1.0 if share >= 1 else done_before + (1 - done_before) * share
                 if int(place.done * _POINTS) > int(was * _POINTS):
                     place.curves["training"].append((place.step, round(fmean(losses), 4)))
                     losses.clear()
-                if validate and int(place.done * _CHECKS) > int(was * _CHECKS):
+                if validate and int(place.done * CHECKS) > int(was * CHECKS):
                     news = f"held-out loss {run.check(validate):.3f}"
-                meter.update(place.done, news)
+                progress.update(place.done, news)
                 if time.monotonic() - saved > _SECONDS_A_CHECKPOINT:
                     run.save()
                     saved = time.monotonic()
@@ -102,11 +104,11 @@ class _Run:
         if plan.checkpoint:
             self._resume(plan.checkpoint)
         self._loss: nn.Module = _Loss(network.train(), loss_at)
-        if team.size() > 1:
+        if distributed.size() > 1:
             self._loss = DistributedDataParallel(self._loss)
 
     def step(self) -> float:
-        loss = self._loss(self.place.step + team.rank())
+        loss = self._loss(self.place.step + distributed.rank())
         loss.backward()
         nn.utils.clip_grad_norm_(self._optimizers[0].param_groups[0]["params"], 1.0)
         share = min((self.place.done + 1 / self._plan.steps) / _WARM_UP, 1.02 - self.place.done)
@@ -114,13 +116,13 @@ class _Run:
             optimizer.param_groups[0]["lr"] = optimizer.defaults["lr"] * share
             optimizer.step()
             optimizer.zero_grad()
-        self.place.step += team.size()
+        self.place.step += distributed.size()
         return float(loss.detach())
 
     @torch.no_grad()
     def check(self, validate: Callable[[], float]) -> float:
         self._network.eval()
-        place, loss = self.place, team.agreed(validate())
+        place, loss = self.place, distributed.broadcast(validate())
         self._network.train()
         place.curves["held-out"].append((place.step, round(loss, 4)))
         place.checks_since_lowest += 1
@@ -140,7 +142,9 @@ class _Run:
         write_checkpoint(self._plan.checkpoint, asdict(self.place), groups)
 
     def _resume(self, path: Path) -> None:
-        if not (found := team.agreed(read_checkpoint(path) if team.leads() else None)):
+        if not (
+            found := distributed.broadcast(read_checkpoint(path) if distributed.is_main() else None)
+        ):
             return
         note, groups = found
         self.place, self.best = _Place(**note), groups.get("best", {})
@@ -154,12 +158,14 @@ class _Run:
 
 def _optimizers(network: nn.Module, plan: Plan) -> list[torch.optim.Optimizer]:
     """A batch uses few of the words, so only their rows of the embeddings are updated."""
-    tables = [module.weight for module in network.modules() if isinstance(module, nn.Embedding)]
+    tables = [m.weight for m in network.modules() if isinstance(m, nn.Embedding) and m.sparse]
     dense = [p for p in network.parameters() if all(p is not table for table in tables)]
-    return [
-        torch.optim.AdamW(dense, plan.rate, (0.9, 0.98), weight_decay=plan.decay, fused=True),
-        torch.optim.SparseAdam(tables, plan.rate * plan.word_rate),
+    optimizers: list[torch.optim.Optimizer] = [
+        torch.optim.AdamW(dense, plan.rate, (0.9, 0.98), weight_decay=plan.decay, fused=True)
     ]
+    if tables:
+        optimizers.append(torch.optim.SparseAdam(tables, plan.rate * plan.word_rate))
+    return optimizers
 
 
 def has_fast_arithmetic() -> bool:

@@ -4,7 +4,8 @@ import numpy as np
 import torch
 from torch import nn
 
-from nlp.models.folder import Floats, ModelFolder
+from nlp.models.arrays import Floats
+from nlp.models.folder import ModelFolder
 
 ONNX_GATES = [0, 3, 1, 2]  # torch orders an LSTM's gates i f g o, ONNX i o f g
 _TORCH_GATES = [0, 2, 3, 1]

@@ -6,8 +6,8 @@ import time
 import pytest
 from PIL import Image
 
-from bot import conversation
-from bot.commands import COMMANDS
+from bot import replying
+from bot.commands import menu
 from bot.events import Message, Person
 from bot.phrases import catalogue
 from tests.world import OWNER, chat_of
@@ -25,15 +25,16 @@ def test_every_phrase_has_the_same_slots_in_both_languages():
 
 @pytest.mark.parametrize("who", ["5", None])
 async def test_every_command_answers_without_an_argument(world, who):
-    for name in COMMANDS:
+    for name, _ in menu("en", for_owner=True):
         assert await world.ask(who, f"/{name}", GROUP)
 
 
 @pytest.mark.parametrize(
-    ("locale", "word"), [("zh-hans", "聊天"), ("zh-TW", "說話"), ("en-GB", "chat")]
+    ("locale", "opening"),
+    [("zh-hans", "我不认识"), ("zh-TW", "我不認識"), ("en-GB", "I don't know")],
 )
-async def test_the_bots_own_messages_follow_the_clients_language(world, locale, word):
-    assert word in await world.ask("5", "/start", locale=locale)
+async def test_the_bots_own_messages_follow_the_clients_language(world, locale, opening):
+    assert (await world.ask("5", "/frobnicate", locale=locale)).startswith(opening)
 
 
 async def test_with_another_client_language_they_follow_what_the_person_writes(world):
@@ -53,7 +54,7 @@ async def test_sentiment_bolds_the_deciding_words_of_a_text_or_a_quote(world):
     response = (await world.say("6", "/sentiment", GROUP, quote=said.message)).response
     assert "Negative" in response.text
     assert response.text.endswith(said.message.text)
-    assert "terrible" in [response.text[start:end] for start, end in response.bold]
+    assert "terrible" in [response.text[span.start : span.end] for span in response.spans]
     assert "won't guess" in await world.ask("5", "/sentiment Привет, как дела")
 
 
@@ -98,17 +99,17 @@ async def test_nobody_can_teach_with_words_that_are_not_theirs_to_give(world):
     forward = await world.say("6", "a forwarded line", GROUP, forwarded=True)
     for quote in (other.message, other.reply, forward.message):
         assert "hasn't agreed" in await world.ask("6", "/teach ok", GROUP, admin=True, quote=quote)
+    assert await world.store.pairs.of_chat(f"telegram:{GROUP}") == []
     assert "not something" in await world.ask("6", "/teach hi | fuck you")
 
 
-async def test_a_reply_marked_bad_is_not_given_there_again(world):
-    await world.say("5", "/teach ping | pong", GROUP, admin=True)
-    said = await world.say("6", "ping", GROUP)
-    await world.conversation.react(chat_of("6", GROUP), Person("telegram:6"), said.reply.id, False)
-    second = await world.ask("7", "Ping!", GROUP)
+async def test_small_talk_marked_bad_is_not_given_to_that_message_again(world):
+    first = await world.say("6", "good morning", GROUP)
+    await world.react("6", first.reply, False, GROUP)
+    second = await world.ask("7", "Good morning!", GROUP)
     await world.say("7", "/bad", GROUP)
-    assert second != "pong"
-    assert await world.ask("8", "ping", GROUP) not in ("pong", second)
+    assert second != first.text
+    assert await world.ask("8", "good morning", GROUP) not in (first.text, second)
 
 
 async def test_a_reply_marked_good_is_kept_only_with_consent(world):
@@ -134,7 +135,7 @@ async def test_only_consenting_members_talk_is_logged_and_recalled(world):
 
 
 async def test_the_bot_joins_in_only_when_allowed_and_sure(world, monkeypatch):
-    monkeypatch.setattr(conversation.random, "random", lambda: 0.0)
+    monkeypatch.setattr(replying.random, "random", lambda: 0.0)
     assert await world.ask("5", "good morning", GROUP, addressed=False) is None
     await world.say("6", "/settings join rarely", GROUP, admin=True)
     assert await world.ask("5", "good morning", GROUP, addressed=False)
@@ -147,9 +148,8 @@ async def test_the_bot_joins_in_only_when_allowed_and_sure(world, monkeypatch):
 async def test_why_names_the_source_and_gives_only_owners_the_id(world):
     await world.say("5", "/teach ping | pong", GROUP, admin=True)
     said = await world.say("6", "ping", GROUP)
-    assert (
-        await world.ask("6", "/why", GROUP)
-        == "Someone taught me that in this chat. I was 100% sure."
+    assert await world.ask("6", "/why", GROUP) == (
+        "Someone taught me that in this chat. I was 100% sure.\nIt answers the question: ping (#1)"
     )
     assert "myna corpus drop p1" in await world.ask(OWNER, "/why", GROUP, quote=said.reply)
 
@@ -184,8 +184,9 @@ async def test_owners_commands_show_anyone_else_their_id(world):
 async def test_a_blocked_persons_lessons_fall_silent_until_unblocked(world):
     await world.share("5", "ping | pong")
     await world.say(OWNER, "/block 5")
-    assert await world.ask("5", "ping") != "pong"
-    assert await world.store.pairs.shared() == []
+    assert await world.ask("5", "ping") is None
+    assert "encrypted" in await world.ask("5", "/privacy")
+    assert await world.store.review.waiting() == []
     await world.say(OWNER, "/block 5 off")
     assert await world.ask("5", "ping") == "pong"
 
@@ -213,7 +214,8 @@ async def test_marking_a_lesson_good_keeps_it_and_unteaching_removes_its_copies(
 
 async def test_teaching_over_a_published_lesson_takes_it_out_of_other_chats(world):
     await world.share("5", "ping | old")
-    await world.store.releases.publish("", None, [1])
+    await world.approve_all()
+    await world.publish()
     assert await world.ask("6", "ping") == "old"
     await world.say("5", "/teach ping | new")
     assert await world.ask("6", "ping") not in ("old", "new", None)
@@ -233,4 +235,4 @@ async def test_what_follows_talk_of_self_harm_is_not_learned(world):
     await world.share("5")
     await world.say("5", "I want to kill myself")
     await world.say("5", "my husband left me")
-    assert await world.store.pairs.shared() == []
+    assert await world.store.review.waiting() == []

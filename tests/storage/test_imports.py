@@ -27,7 +27,7 @@ async def test_a_repeat_changes_nothing_and_a_change_touches_only_what_differs(s
     assert (len(before), again.added, again.removed) == (2, 0, 0)
     assert (await store.imports.replace("copy", [LUNCH])).added == 0
     await store.imports.replace("a", [LUNCH, replace(TEA, level=Level.HERE)])
-    assert await store.pairs.shared() == before[:1]
+    assert await store.review.approved() == before[:1]
     assert await store.imports.all() == [Import("a", 2, 1)]
 
 

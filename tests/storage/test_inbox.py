@@ -1,7 +1,8 @@
-from sqlalchemy import select
+import sqlite3
+from contextlib import closing
 
 from bot.settings import Settings
-from storage import inbox, tables
+from storage import inbox
 from storage.inbox import Arrival
 from storage.store import open_store
 
@@ -11,9 +12,9 @@ async def test_finished_rows_keep_no_words_or_sender_and_expire(home, monkeypatc
         rows = await store.inbox.add([Arrival("a", "ann", "one"), Arrival("b", "ann", "two")])
         assert await store.inbox.finish(rows["a"], "answered")
         assert await store.inbox.add([Arrival("a", "ann", "one")]) == {}
-        async with store.database.connect() as connection:
-            done = (await connection.execute(select(tables.inbox).filter_by(id=rows["a"]))).one()
-        assert (done.person, done.sealed) == (None, None)
+        with closing(sqlite3.connect(store.database.path)) as connection:
+            done = connection.execute("SELECT person, sealed FROM inbox WHERE id = ?", [rows["a"]])
+            assert done.fetchone() == (None, None)
 
         monkeypatch.setattr(inbox, "_KEEP_SECONDS", -1)
         await store.inbox.expire()

@@ -18,7 +18,7 @@ from storage.keys import key_path
 from storage.settings import DATABASE, TUNED_MODELS, StorageSettings
 from storage.store import open_store
 from storage.tables import metadata
-from storage.values import Level
+from storage.values import Actor, LessonDraft, Level
 
 
 @pytest.fixture
@@ -120,17 +120,18 @@ async def test_a_restore_keeps_blocks_and_is_not_taken_for_an_erasure(
     await store.people.block("bob", True)
     await restore(home, tmp_path / "saved.zip", settings, str)
     assert await store.inbox.finish(rows["update"], "answered")
-    assert await store.pairs.teach("chat", "bob", "ping", "spam") is None
+    assert (await store.people.membership("chat", "bob")).is_blocked
 
 
 async def test_a_restore_brings_back_no_dropped_pair_and_no_model_of_a_blocked_person(
     store, home, settings, tmp_path
 ):
     await store.people.set_level("chat", "bob", Level.SHARE)
-    pair = await store.pairs.teach("chat", "bob", "ping", "spam")
+    await store.lessons.teach("chat", Actor("bob"), [LessonDraft(["ping"], "spam")], set())
+    await store.review.decide_pairs([1], approved=True)
     (model := home / TUNED_MODELS / "tuned").mkdir(parents=True)
     (model / "weights").touch()
-    await store.releases.publish("", "tuned", [pair.id])
+    await store.releases.publish("", "tuned", [1])
     back_up(home, tmp_path / "saved.zip")
     await store.people.block("bob", True)
     sources.drop(home, "abc", "a bad reply")

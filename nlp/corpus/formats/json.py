@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from typing import Any
 
+from nlp.corpus import chat_logs
 from nlp.corpus.cleaning import END
 from nlp.corpus.columns import QUESTION_AND_ANSWER
 from nlp.corpus.formats.table import whole_pair
@@ -13,6 +14,7 @@ from nlp.corpus.trees import Keys, json_pieces
 _TURN_LISTS = {"turns", "messages", "conversation", "conversations", "dialog", "dialogue"}
 _SPEAKERS = ("role", "from", "speaker")
 _TEXTS = ("content", "value", "text", "utterance")
+_ASSISTANTS = ("assistant", "gpt", "chatgpt", "bot", "model", "ai")
 _NOT_TALK = ("system", "developer", "tool", "function", "function_call", "observation")
 
 
@@ -38,6 +40,7 @@ def _dialogs(file: InputFile, line: int, value: Any, depth: int = 0) -> Iterator
     elif isinstance(value, dict) and (turns := _turn_list(value)) is not None and depth < 4:
         yield from _dialogs(file, line, turns, depth + 1)
     elif isinstance(value, dict) and (places := QUESTION_AND_ANSWER.find(value)):
+        _refuse_chat_log(file, [k for at, k in enumerate(value) if at not in places], True)
         fields = list(value.values())
         question, answer = (fields[place] for place in places)
         if "instruction" in value and value.get("input"):
@@ -49,6 +52,7 @@ def _dialogs(file: InputFile, line: int, value: Any, depth: int = 0) -> Iterator
         for member in inner:
             yield from _dialogs(file, line, member, depth + 1)
     else:
+        _refuse_chat_log(file, value if isinstance(value, dict) else ())
         problem = "is no dialog. Give a list of turns, messages, or a question and an answer"
         raise file.error(problem, line)
 
@@ -81,29 +85,45 @@ def _is_message(value: Any) -> bool:
 
 def _dialog(file: InputFile, line: int, turns: list[Any]) -> Iterator[str]:
     said: list[str] = []
-    last_speaker = None
+    speakers: list[object] = []
     for turn in turns:
         if not _is_message(turn):
             said.append(_text(file, line, turn))
+            speakers.append(None)
             continue
         if "from_id" in turn or "date_unixtime" in turn:
             raise file.error("is from a Telegram export. Give --format telegram", line)
+        _refuse_chat_log(file, turn)
         speaker = next((turn[key] for key in _SPEAKERS if key in turn), None)
-        content = next((turn[key] for key in _TEXTS if key in turn), None)
+        content = _content(turn)
         if isinstance(content, list):
-            parts = (part.get("text") if isinstance(part, dict) else part for part in content)
+            parts = (_content(part) if isinstance(part, dict) else part for part in content)
             content = "\n".join(part for part in parts if isinstance(part, str))
         if speaker in _NOT_TALK or (not content and turn.get("tool_calls")):
             file.left_out["system and tool messages"] += 1
             continue
         text = _text(file, line, content)
-        if speaker is not None and speaker == last_speaker:
+        if speaker is not None and [speaker] == speakers[-1:]:
             said[-1] += f"\n{text}"
         else:
             said.append(text)
-        last_speaker = speaker
-    yield from said
-    yield END
+            speakers.append(speaker)
+    is_reply = [str(speaker).lower() in _ASSISTANTS for speaker in speakers]
+    if not any(is_reply):
+        yield from (*said, END)
+    # What the user says next is a prompt, and never a reply.
+    for place in range(1, len(said)):
+        if is_reply[place]:
+            yield from (said[place - 1], said[place], END)
+
+
+def _content(message: dict[str, Any]) -> Any:
+    return next((message[key] for key in _TEXTS if key in message), None)
+
+
+def _refuse_chat_log(file: InputFile, keys: Iterable[str], has_answers: bool = False) -> None:
+    if not file.chosen_format and chat_logs.names_time_and_speaker(keys, has_answers):
+        raise chat_logs.refusal(file)
 
 
 def _text(file: InputFile, line: int, value: Any) -> str:

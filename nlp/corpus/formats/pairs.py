@@ -5,12 +5,10 @@ from collections.abc import Iterator
 from nlp.corpus.columns import QUESTION_AND_ANSWER
 from nlp.corpus.formats.table import whole_pair
 from nlp.corpus.input_file import InputFile
-from nlp.corpus.tables import header_width
 
 
 def read(file: InputFile) -> Iterator[str]:
     usual, other = sorted("|｜", key=lambda bar: -sum(bar in line for line in file.head))
-    has_header = header_width(file, QUESTION_AND_ANSWER, usual) > 0
     started = swapped = False
     for number, line in file.lines():
         question, bar, answer = map(str.strip, line.partition(usual if usual in line else other))
@@ -19,7 +17,7 @@ def read(file: InputFile) -> Iterator[str]:
             continue
         if question[:1] == question[-1:] == answer[:1] == answer[-1:] == '"':  # a spreadsheet's
             question, answer = (text[1:-1].replace('""', '"') for text in (question, answer))
-        if not bar or (has_header and not started and not answer):
+        if not bar or not (started or answer):
             if started and not question.startswith("#"):
                 raise file.error("has no | between question and answer. Add one", number)
             file.left_out["titles and comments"] += 1

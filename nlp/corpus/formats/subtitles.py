@@ -14,6 +14,7 @@ from nlp.text.segment import has_han
 PAUSE_MS = 5000
 MAX_LINES, MAX_CUE = 500_000, 2000
 _TIMING = re.compile(r"\s*(\d+:)?\d+:\d+[,.]\d+\s*-->\s*(\d+:)?\d+:\d+[,.]\d+")
+_MEANT_AS_TIMING = re.compile(r"\s*\d+:\d+[:,.]\S*\s*-->|.*-->\s*\d+:\d+[:,.]\d")
 _EVENT = re.compile(r"Dialogue:[^,]*,(\s*-?\d+:\d+:\d+\.\d+,){2}")
 _UNSPOKEN_STYLE = re.compile(
     r"(?<![a-z])(op|ed|staff|title|signs?|songs?|lyrics?|karaoke|notes?|logo|credits?)(?![a-z])"
@@ -78,7 +79,11 @@ def _cues(file: InputFile) -> list[pysubs2.SSAEvent]:
     for number, line in file.lines():
         if number > MAX_LINES:
             raise file.error(f"has over {MAX_LINES:,} lines. Give each film a file of its own")
-        is_timed = line.startswith("Dialogue:") if is_substation else "-->" in line
+        is_timed = (
+            line.startswith("Dialogue:") if is_substation else bool(_MEANT_AS_TIMING.match(line))
+        )
+        if line.isspace() and line != "\n" and kept and _TIMING.match(kept[-1]):
+            continue  # YouTube opens a cue with a line of one space
         if is_timed and not (_EVENT if is_substation else _TIMING).match(line):
             raise file.error("has a time that cannot be read. Correct it", number)
         # pysubs2 would take WebVTT's notes and cue names for speech.

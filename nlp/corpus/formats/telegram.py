@@ -14,6 +14,12 @@ from storage.values import ImportedPair
 
 JOIN_SECONDS, ANSWER_SECONDS = 120, 600
 _NO_CONVERSATION = {"bot_chat", "saved_messages", "private_channel", "public_channel", "replies"}
+_NO_CONVERSATION |= {"verification_codes"}
+_LOGIN_CODES = 777000  # the account that Telegram sends them from
+_FEWEST_IN_A_TOPIC = 3
+_STRAY_BYTES = re.compile(rb"(?<=\\u202[89])\x80[\xa8\xa9]")
+_HEX_ESCAPE = re.compile(rb"(\\\\)|\\x(?=[0-9A-Fa-f]{2})")
+_UNQUOTED_PATH = re.compile(rb'^( *"\w+": )(?:\(|[\w.-]+/)[^"\r\n]*?(,?\r?)$', re.M)
 _BOT_NAME = re.compile(r"(\bbot|_bot|Bot|BOT|机器人|機器人)$")
 _COMMAND = re.compile(r"/\w")
 
@@ -36,13 +42,19 @@ class Chat:
     messages: list[Message]
 
 
+def repaired(lines: bytes) -> bytes:
+    """Mends the three ways in which Telegram Desktop writes what is not JSON."""
+    lines = _HEX_ESCAPE.sub(lambda found: found[1] or rb"\u00", _STRAY_BYTES.sub(b"", lines))
+    return _UNQUOTED_PATH.sub(rb'\1""\2', lines)
+
+
 def read_chats(file: InputFile) -> list[Chat]:
     chats = []
     messages: list[Message] = []
     for line, piece in json_pieces(file, _is_piece):
         try:
             if "messages" in piece:
-                if piece.get("type") in _NO_CONVERSATION:
+                if piece.get("type") in _NO_CONVERSATION or piece.get("id") == _LOGIN_CODES:
                     file.left_out["messages in channels, notes and bot chats"] += len(messages)
                 elif messages:
                     chats.append(Chat(_chat_id(piece, any(m.old_ids for m in messages)), messages))
@@ -115,7 +127,10 @@ def pairs_of(
 ) -> Iterator[ImportedPair]:
     """objection says why a message that is otherwise fit may not be learned."""
     turns = []
-    topics: set[int | None] = set()
+    # An export of a range of dates lacks the records with which older topics began.
+    known = {message.id for message in chat.messages}
+    missing = Counter(m.answers for m in chat.messages if m.answers and m.answers not in known)
+    topics: set[int | None] = {id_ for id_, count in missing.items() if count >= _FEWEST_IN_A_TOPIC}
     by_id: dict[int | None, _Turn] = {}
     latest: dict[int | None, _Turn] = {}  # in each forum topic
     for message in chat.messages:

@@ -1,3 +1,4 @@
+import asyncio
 import json
 import subprocess
 import sys
@@ -8,17 +9,17 @@ import pytest
 
 from bot.settings import Settings
 from nlp import NlpError, SentimentAnalyzer, console
-from tests.world import myna
+from tests.world import World, myna
 
 ROOT = Path(__file__).parents[3]
-pytestmark = pytest.mark.usefixtures("indexed")
+pytestmark = [pytest.mark.usefixtures("indexed"), pytest.mark.slow]
 
 
 def test_reply_answers_each_line_and_logs_nothing(home):
     done = myna("reply", "--json", stdin="\ufeff你好\r\n\nthanks a lot")
     replies = [json.loads(line) for line in done.stdout.splitlines()]
     assert [reply["source"] for reply in replies] == ["recalled", "fallback", "recalled"]
-    assert set(replies[0]) == {"text", "source", "confidence"}
+    assert set(replies[0]) == {"text", "source", "confidence", "danger", "matched", "suggestions"}
     assert not (home / "myna.db").exists()
 
 
@@ -107,3 +108,20 @@ def test_the_example_config_shows_every_setting_and_its_default():
         table: set(field.annotation.model_fields) for table, field in Settings.model_fields.items()
     }
     assert Settings(**tomllib.loads(text)).model_dump() == Settings().model_dump()
+
+
+def test_blocked_words_are_a_list_like_any_other(monkeypatch):
+    monkeypatch.setenv("MYNA_REPLIES__BLOCKED_WORDS", "turnip,榴莲")
+    assert Settings.load().replies.blocked_words == ["turnip", "榴莲"]
+
+
+def test_review_lists_what_waits_and_an_unattended_retrain_says_how_much():
+    async def share():
+        async with World() as world:
+            await world.share("5", "best snack | Roasted chestnuts.")
+
+    asyncio.run(share())
+    assert myna("review").stdout == "p1\tbest snack\tRoasted chestnuts.\n"
+    assert "approval: 1." in myna("retrain").stdout
+    myna("review", "approve", "p1")
+    assert "Took 1 dialogs" in myna("retrain", "--dry-run").stdout

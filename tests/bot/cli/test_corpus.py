@@ -1,3 +1,4 @@
+import asyncio
 import json
 from pathlib import Path
 
@@ -7,20 +8,11 @@ from typer.testing import CliRunner
 from bot.cli.corpus import Format, app
 from nlp import starter
 from nlp.corpus import sources
+from nlp.corpus.database import store_of
 from nlp.corpus.formats import READERS, TELEGRAM
-from nlp.corpus.shared import with_store
 from nlp.errors import NlpError
+from nlp.reply import PairId
 from nlp.settings import Settings
-
-
-@pytest.fixture(autouse=True)
-def indexed(monkeypatch):
-    names = []
-    monkeypatch.setattr(
-        "nlp.recall.disk.index_source", lambda _, source, **__: names.append(source.name)
-    )
-    monkeypatch.setattr("nlp.recall.disk.sweep_indexes", lambda _: None)
-    return names
 
 
 def myna(*arguments):
@@ -50,14 +42,14 @@ def test_the_format_option_offers_every_reader():
     assert set(Format) == {*READERS, TELEGRAM}
 
 
-def test_a_file_is_added_listed_exported_and_removed_without_a_database(home, indexed):
+def test_a_file_is_added_listed_exported_and_removed_without_a_database(home):
     assert "Added faq.txt: 1 pair" in myna("add", write("faq.txt", "Hi|Hello!"))
     assert "Nothing to add" in myna("add", "faq.txt")
     assert "Replaced" in myna("add", write("faq.txt", "Hi|Hey!\nBye|See you"))
     assert myna("list").startswith("faq.txt\t2 pairs")
     assert exported() == [["Hi", "Hey!"], ["Bye", "See you"]]
     myna("remove", "faq.txt")
-    assert (myna("list"), exported(), set(indexed)) == ("", [], {"faq.txt"})
+    assert (myna("list"), exported(), list(home.glob("cache/index/*/"))) == ("", [], [])
     assert not (home / "myna.db").exists()
 
 
@@ -92,7 +84,7 @@ def test_a_pair_found_in_either_script_stays_dropped_when_added_again():
 def test_a_starter_reply_can_be_found_and_dropped(home):
     situation = starter.situations()[0]
     reply = situation.replies[0]
-    id_ = sources.pair_id(situation.key, reply)
+    id_ = str(PairId.of_text(situation.key, reply))
     assert id_ in myna("search", reply)
     myna("drop", id_)
     assert id_ not in myna("search", reply)
@@ -125,7 +117,12 @@ def test_an_export_is_encrypted_and_kept_out_of_the_shared_corpus(home):
 def test_a_shared_export_joins_the_corpus_with_its_release():
     myna("add", telegram_export(), "--all-speakers", "--share")
     assert exported() == []
-    with_store(Settings.load(), lambda store: store.releases.publish("base", None, [1]))
+
+    async def publish():
+        async with store_of(Settings.load()) as store:
+            await store.releases.publish("base", None, [1])
+
+    asyncio.run(publish())
     assert exported() == [["seen the quokka", "under the wisteria"]]
     myna("drop", myna("search", "Quokka").split("\t")[0])
     assert exported() == []
@@ -134,3 +131,10 @@ def test_a_shared_export_joins_the_corpus_with_its_release():
 def test_consent_options_are_refused_for_a_file_that_everyone_would_hear():
     with pytest.raises(NlpError, match="for Telegram exports"):
         myna("add", write("chat.txt", "a\nb"), "--speaker", "Ann")
+
+
+def test_separate_pairs_are_answers_and_longer_talk_is_dialog_unless_told_otherwise():
+    assert "They are answers" in myna("add", write("faq.txt", "Hi|Hello!"))
+    assert "They are dialog" in myna("add", write("talk.txt", "one\ntwo\nthree"))
+    assert "They are dialog" in myna("add", "faq.txt", "--as", "dialog")
+    assert [line.split("\t")[-1] for line in myna("list").splitlines()] == ["dialog", "dialog"]

@@ -6,6 +6,8 @@ import pytest
 
 from tests.fake_qq import qq_client
 
+pytestmark = pytest.mark.slow
+
 GROUP = 500
 # Like many plugins, this one answers and lets the event go on.
 GREETER = """
@@ -18,13 +20,14 @@ nonebot.run()
 
 
 @pytest.fixture
-async def qq(indexed, monkeypatch):
+async def qq(indexed, monkeypatch, tmp_path):
     monkeypatch.setenv("MYNA_NONEBOT__WITHOUT", "why")
-    async with qq_client(GREETER) as client:
-        yield client
+    with (tmp_path / "host.log").open("w") as log:
+        async with qq_client(GREETER, log) as client:
+            yield client
 
 
-async def test_myna_talks_and_takes_commands_on_qq_beside_the_hosts_plugins(qq):
+async def test_myna_talks_and_takes_commands_on_qq_beside_the_hosts_plugins(qq, tmp_path):
     assert await qq.ask("/ping") == "pong"
     assert await qq.ask("gm") == "host greeting"
     await qq.say("/why")
@@ -41,3 +44,6 @@ async def test_myna_talks_and_takes_commands_on_qq_beside_the_hosts_plugins(qq):
     said = [each["text"] for each in json.loads(copy[copy.index("{") :])["messages"]]
     assert "when do we meet" in said
     assert "nice day" not in said
+    log = (tmp_path / "host.log").read_text("utf-8")
+    assert "An event arrived" in log
+    assert "nice day" not in log

@@ -3,9 +3,10 @@ from contextlib import asynccontextmanager, suppress
 
 import pytest
 
+from bot.commands import Commands
 from bot.events import Response
 from bot.settings import Settings
-from bot.telegram import client, plugin, serve
+from bot.telegram import client, serve
 from storage.store import open_store
 from tests.fake_telegram import FakeTelegram
 
@@ -19,7 +20,8 @@ class Echo:
         self.is_open = False
 
     @asynccontextmanager
-    async def open(self, settings):
+    async def open(self, settings, commands=None, skills=None):
+        self.commands = commands or Commands()
         async with open_store(settings.home, settings.storage, str) as self.store:
             self.is_open = True
             try:
@@ -39,7 +41,7 @@ class Echo:
     async def sent(self, chat, turn, message):
         self.receipts.append((chat.id, turn, message))
 
-    async def react(self, chat, person, message, approves):
+    async def react(self, chat, person, message, approves, is_admin):
         self.reactions.append((person.id, message, approves))
 
     async def joined(self, chat, locale, handle):
@@ -71,7 +73,7 @@ class Echo:
 def core(monkeypatch):
     echo = Echo()
     monkeypatch.setattr(serve, "open_conversation", echo.open)
-    monkeypatch.setattr(plugin, "open_conversation", echo.open)
+    monkeypatch.setattr("bot.myna.open_conversation", echo.open)
     monkeypatch.setattr(client, "FIRST_PAUSE", 0.01)
     return echo
 

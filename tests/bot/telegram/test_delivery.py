@@ -105,6 +105,7 @@ async def test_bad_updates_are_set_aside_and_keep_their_words_out_of_the_log(
     assert "canary" not in caplog.text
 
 
+@pytest.mark.slow
 async def test_every_passing_fault_is_survived_and_logged(
     serving, telegram, core, caplog, monkeypatch
 ):

@@ -1,8 +1,8 @@
 import time
 
-from bot.events import Button, Response
+from bot.events import Button, Media, Response
 from bot.telegram import limits
-from tests.fake_telegram import ALICE, BOB, GROUP, ME, Refusal, chat_of
+from tests.fake_telegram import ALICE, BOB, GROUP, ME, Refusal, chat_of, user
 
 OLD_GROUP = -4001
 
@@ -50,17 +50,48 @@ async def test_it_introduces_itself_only_where_it_cannot_hear(serving, telegram)
         assert (await telegram.ask("/help", chat=GROUP))["text"] == "echo /help"
     telegram.privacy_mode = True
     async with serving():
-        telegram.add_to_group(status="administrator")
+        telegram.add_to_group(OLD_GROUP, status="administrator")
         telegram.add_to_group()
         assert (await telegram.reply())["text"] == "I am @myna_test_bot"
-    assert len(telegram.sent) == 2
+    assert {reply["chat_id"] for reply in telegram.sent} == {GROUP}
+
+
+async def test_an_album_gets_one_reply(myna, telegram, core):
+    telegram.send_album(3)
+    telegram.say("hi")
+    await telegram.until(lambda: len(telegram.sent) == 2)
+    assert [message.text for message in core.heard] == ["", "hi"]
+
+
+async def test_a_channels_direct_messages_are_one_chat_for_each_person(myna, telegram, core):
+    for topic, who in enumerate((ALICE, BOB), 1):
+        place = {"topic_id": topic, "user": user(who)}
+        reply = await telegram.ask("hi", who, GROUP, direct_messages_topic=place)
+        assert reply["direct_messages_topic_id"] == topic
+    assert len({message.chat.id for message in core.heard}) == 2
+
+
+async def test_a_file_is_fetched_only_when_it_is_read(myna, telegram, core):
+    telegram.send_file("faq.csv", b"q,a", "/teach")
+    await telegram.reply()
+    assert not telegram.calls["getFile"]
+    assert await core.heard[0].upload.read() == b"q,a"
+
+
+async def test_styles_and_a_sticker_come_in_and_go_out_the_same(myna, telegram, core):
+    link = {"type": "text_link", "offset": 14, "length": 4, "url": "https://example.test/"}
+    await telegram.ask("/teach 😀 | a page", entities=[link])
+    said = core.heard[0]
+    core.scripts["hi"] = Response(said.text, said.spans, media=Media("sticker", "s1"))
+    assert (await telegram.ask("hi"))["entities"] == [link]
+    assert (await telegram.reply())["sticker"] == "s1"
 
 
 async def test_admins_are_asked_of_telegram_and_owners_come_from_settings(serving, telegram, core):
-    async def standing(message):
+    async def membership(message):
         return Response(f"{await message.is_admin()} {message.sender and message.sender.is_owner}")
 
-    core.scripts["/settings"] = standing
+    core.scripts["/settings"] = membership
     telegram.admins.add((GROUP, ALICE))
     telegram.faults["getChatMember"].append("html")
     async with serving(owners=f"1,{BOB}"):

@@ -27,7 +27,7 @@ def host(telegram, core):
 async def running(host):
     async with host:
         await host.start()
-        await host.updater.start_polling(timeout=1)
+        await host.updater.start_polling(timeout=1, allowed_updates=Update.ALL_TYPES)
         try:
             yield
         finally:
@@ -83,3 +83,25 @@ def test_a_plug_in_leaves_the_hosts_config_file_alone(host, tmp_path):
     (tmp_path / "config.toml").write_text("[theirs]\nanswer = 42")
     bot.attach(host)
     assert len(host.handlers) == 2
+
+
+async def test_a_first_thumb_is_not_lost(host, telegram, core):
+    bot.attach(host)
+    async with running(host):
+        telegram.react("👍", (await telegram.ask("hi"))["message"])
+        await telegram.until(lambda: core.reactions)
+    assert core.reactions[0][2] is True
+
+
+@pytest.mark.parametrize("is_named", [True, False])
+async def test_a_handler_that_only_looks_is_named_or_warned_of(host, telegram, caplog, is_named):
+    async def count(update, context):
+        seen.append(update)
+
+    seen, counter = [], MessageHandler(filters.ALL, count)
+    host.add_handler(counter)
+    bot.attach(host, passive=[counter] if is_named else [])
+    async with running(host):
+        telegram.say("hi")
+        await telegram.until(lambda: seen and (telegram.sent or not is_named))
+    assert (bool(telegram.sent), "passive=" in caplog.text) == (is_named, not is_named)

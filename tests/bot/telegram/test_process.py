@@ -6,9 +6,14 @@ import sys
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-from nlp.recall.disk import is_indexed
+import pytest
+
+from nlp.corpus.indexes import is_indexed
+from nlp.knowledge import load_models
 from tests.fake_telegram import BOB, GROUP, TOKEN
 from tests.world import myna
+
+pytestmark = pytest.mark.slow
 
 MYNA = ("-c", "from bot.cli.main import main; main()")
 EXAMPLE = Path(__file__).parents[3] / "examples" / "telegram_host.py"
@@ -46,7 +51,7 @@ async def test_a_reply_cut_off_by_a_kill_is_sent_after_the_restart(telegram, ind
 async def test_a_first_start_indexes_the_starter_before_it_serves(telegram, home):
     async with started(*MYNA, "run"):
         assert "/teach" in (await telegram.ask("/help"))["text"]
-        assert is_indexed(home, with_starter=True)
+        assert is_indexed(home, True, load_models())
 
 
 async def test_the_example_host_answers_with_myna_and_stops_cleanly(telegram):
@@ -72,6 +77,8 @@ async def test_the_whole_loop_from_chat_to_retrain(telegram, indexed, monkeypatc
         question = (await telegram.ask("今天好累"))["text"]
         await telegram.ask("下午搬了一整车的书")
         await telegram.ask("/teach 社团在哪里活动 | 图书馆顶楼")
+        assert "图书馆顶楼" in (await telegram.ask("/review", sender=BOB))["text"]
+        await telegram.ask("/review approve all", sender=BOB)
         assert "Retraining" in (await telegram.ask("/retrain", sender=BOB))["text"]
         assert "Published" in (await telegram.reply())["text"]
         assert (await telegram.ask("社团活动在哪", sender=BOB))["text"] == "图书馆顶楼"

@@ -1,10 +1,11 @@
 import asyncio
 from types import SimpleNamespace
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.events import Attachment, Button, Response
+from bot.events import Attachment, Button, Response, Span
 from bot.telegram import limits
 from bot.telegram.sender import split
 from tests.fake_telegram import ALICE, BOB, GROUP
@@ -14,7 +15,7 @@ from tests.fake_telegram import ALICE, BOB, GROUP
 def test_pieces_fit_and_keep_all_text_and_bold(runs):
     text = "\n".join(letter * count for letter, count in runs) + "."
     span = (len(text) // 3, len(text))
-    pieces = list(split(Response(text, bold=(span,))))
+    pieces = list(split(Response(text, (Span(*span),))))
     units = [(piece.encode("utf-16-le"), entities) for piece, entities in pieces]
     bold = b"".join(u[2 * e.offset : 2 * (e.offset + e.length)] for u, es in units for e in es)
     assert "".join(piece for piece, _ in pieces) == text
@@ -23,7 +24,7 @@ def test_pieces_fit_and_keep_all_text_and_bold(runs):
 
 
 async def test_markup_stays_text_and_bold_counts_utf16(myna, telegram, core):
-    core.scripts["hi"] = Response("😀 <b>*so*</b> good", bold=((14, 18),), turn=7)
+    core.scripts["hi"] = Response("😀 <b>*so*</b> good", (Span(14, 18),), turn=7)
     reply = await telegram.ask("hi")
     assert reply["text"] == "😀 <b>*so*</b> good"
     assert reply["entities"] == [{"type": "bold", "offset": 15, "length": 4}]
@@ -48,6 +49,7 @@ async def test_files_and_pictures_follow_their_text(myna, telegram, core):
     assert (await telegram.ask("b"))["photo"]["content"] == b"PNG"
 
 
+@pytest.mark.slow
 async def test_paced_replies_draw_no_429(serving, telegram):
     telegram.limits = True
     for sender in (ALICE, ALICE, *range(100, 135)):

@@ -3,7 +3,8 @@ import socket
 
 import aiohttp
 import pytest
-from aiohttp.test_utils import unused_port
+from aiohttp import web
+from aiohttp.test_utils import RawTestServer, unused_port
 
 from bot.settings import Settings
 from bot.telegram import serve
@@ -104,3 +105,14 @@ async def test_calls_go_through_the_proxy(serving, telegram, scheme):
         async with serving(proxy=address):
             await telegram.ask("hi")
     assert b"sendMessage" in carried
+
+
+async def test_a_proxy_that_refuses_does_not_get_its_password_logged(serving, telegram, caplog):
+    async def refuse(request):
+        return web.Response(status=407)
+
+    async with RawTestServer(refuse) as proxy:
+        address = f"http://ann:hunter2@127.0.0.1:{proxy.port}"
+        async with serving(proxy=address, base_url=telegram.base_url.replace("http", "https")):
+            await telegram.until(lambda: "407" in caplog.text)
+    assert "hunter2" not in caplog.text

@@ -3,12 +3,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from telegram import User
 
+from bot.commands import Commands
 from bot.names import Names
-from bot.telegram.updates import Event, Reader
+from bot.telegram.event import Event
+from bot.telegram.updates import Reader
 from nlp.settings import ReplySettings
 from tests.fake_telegram import ALICE, BOB, GROUP, ME, FakeTelegram, chat_of
 
-READER = Reader(User(**ME), Names(ReplySettings()), without={"mood"})
+READER = Reader(User(**ME), Names(ReplySettings()), Commands(without={"mood"}))
 STAND_IN = {"id": 1087968824, "is_bot": True, "first_name": "Group"}
 FORWARD = {"forward_origin": {"type": "hidden_user", "date": 1, "sender_user_name": "X"}}
 message = FakeTelegram().message
@@ -70,8 +72,9 @@ def test_edits_channel_posts_other_bots_and_notices_pass():
     assert read(sticker={}) is None
 
 
-def test_a_sticker_for_the_bot_is_an_empty_message():
-    assert read(chat=ALICE, sticker={}).text == ""
+@pytest.mark.parametrize("kind", ["sticker", "location", "contact", "dice"])
+def test_what_is_no_text_reaches_the_bot_as_an_empty_message(kind):
+    assert read(chat=ALICE, **{kind: {}}).text == ""
 
 
 def test_anonymous_admins_and_channels_are_nobody():

@@ -8,12 +8,13 @@ from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 
+import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from nlp.corpus.formats import READERS
-from nlp.corpus.origin import Origin
+from nlp.corpus.input_path import InputPath
 from nlp.errors import NlpError
 
 FAQ = [("几点开门？", "早上九点"), ("Where is it?", "On the left, by the door")]
@@ -25,7 +26,9 @@ RECORDS = [{"id": 1, "Answer": answer, "Question": question} for question, answe
 
 def pairs_in(name, content, **options):
     Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
-    return [pair for turns in Origin(Path(name), **options).dialogs() for pair in pairwise(turns)]
+    return [
+        pair for turns in InputPath(Path(name), **options).dialogs() for pair in pairwise(turns)
+    ]
 
 
 def json_lines(records):
@@ -37,7 +40,7 @@ def messages(question, answer):
     return {"messages": [{"role": role, "content": text} for role, text in roles.items()]}
 
 
-def workbook(rows, before="", after=""):
+def workbook(rows, last_row="", after=""):
     def cell(column, row, value):
         place = f"{'ABC'[column]}{row}"
         if isinstance(value, int):
@@ -56,9 +59,21 @@ def workbook(rows, before="", after=""):
         '<sheet name="FAQ" sheetId="1" r:id="s"/></sheets></workbook>',
         "xl/_rels/workbook.xml.rels": f'<Relationships><Relationship Id="s" '
         f'Type="{relation}/worksheet" Target="worksheets/sheet1.xml"/></Relationships>',
-        "xl/worksheets/sheet1.xml": f"<worksheet>{before}<sheetData>{data}</sheetData>{after}"
+        "xl/worksheets/sheet1.xml": f"<worksheet><sheetData>{data}{last_row}</sheetData>{after}"
         "</worksheet>",
     }
+    return zipped(parts)
+
+
+def repeated_rows():
+    cell = '<table:table-cell table:number-columns-repeated="90" office:value-type="string">'
+    row = f'<table:table-row table:number-rows-repeated="1000000">{cell}<text:p>{"x" * 99}</text:p>'
+    table = f'<table:table table:name="a">{row}</table:table-cell></table:table-row></table:table>'
+    kind = "application/vnd.oasis.opendocument.spreadsheet"
+    return zipped({"mimetype": kind, "META-INF/manifest.xml": "<a/>", "content.xml": table})
+
+
+def zipped(parts):
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:
         for name, text in parts.items():
@@ -92,6 +107,22 @@ SAME_FAQ = {
     "no-extension": json_lines(FAQ),
     "bot.yml": "categories:\n- a\n- b\nconversations:\n"
     + "".join(f"- - {q}\n  - {a}\n" for q, a in FAQ),
+    "labels.txt": "Our FAQ\n\n" + "".join(f"Q: {q}\nA: {a}\n" for q, a in FAQ),
+    "labels-zh.txt": "".join(f"{n}. 问：{q}\n答：{a}\n\n" for n, (q, a) in enumerate(FAQ, 1)),
+    "only-answers.txt": "一、店铺\n"
+    + "".join(f"{n}、{q}\n答：{a}\n" for n, (q, a) in enumerate(FAQ, 1)),
+    "numbered.txt": "".join(f"{n}\t{q}\t{a}\n" for n, (q, a) in enumerate(FAQ)),
+    "credited.tsv": "source\t问题\t答案\tauthor\tdate\n"
+    + "".join(f"x\t{q}\t{a}\tal\t1\n" for q, a in FAQ),
+    "one-line.txt": "".join(f"Q: {q} A: {a}\n" for q, a in FAQ),
+    "bold.md": "# FAQ\n\n" + "".join(f"**Q: {q}**\n\nA: {a}\n\n---\n\n" for q, a in FAQ),
+    "headings.md": "# FAQ\nWelcome.\n## Shop\n" + "".join(f"### {q}\n\n{a}\n\n" for q, a in FAQ),
+    "maker.qna": "> a comment\n" + "".join(f"# ? {q}\n```markdown\n{a}\n```\n\n" for q, a in FAQ),
+    "maker.tsv": "Question\tAnswer\tSource\tMetadata\nGuide\t\tx\t\n" + FAQ_TABS,
+    "titled-bars.txt": "Our FAQ|\n|\n" + FAQ_BARS,
+    "parts.jsonl": json_lines(messages(*pair) for pair in FAQ).replace('"text"', '"value"'),
+    "roles.json": json.dumps([[m for pair in FAQ for m in messages(*pair)["messages"]]]),
+    "marked-turns.txt": "".join(f"{q} __eou__ {a} __eou__\n" for q, a in FAQ).replace("?", " ?"),
     "film.conv": "".join(f"E\nM {q}\nM {a}\n" for q, a in FAQ),
 }
 
@@ -138,6 +169,59 @@ def test_a_merged_answer_serves_each_question_and_numbers_stay_whole():
     merged = '<mergeCells><mergeCell ref="B2:B3"/></mergeCells>'
     book = workbook([["问题", "答案"], ["how many", 42], ["count"]], after=merged)
     assert pairs_in("a.xlsx", book) == [("how many", "42"), ("count", "42")]
+
+
+def formatted(value, number_format):
+    book, content = openpyxl.Workbook(), io.BytesIO()
+    book.active.append(["question", "answer"])
+    book.active.append(["how much", value])
+    book.active["B2"].number_format = number_format
+    book.save(content)
+    return content.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("value", "number_format", "shown"),
+    [
+        (0.15, "0%", "15%"),
+        (123, "00000", "00123"),
+        (1234.5, '"¥"#,##0.00', "¥1,234.50"),
+        (0.375, "h:mm", "09:00"),
+    ],
+)
+def test_a_number_is_read_as_its_cell_shows_it(value, number_format, shown):
+    assert pairs_in("a.xlsx", formatted(value, number_format)) == [("how much", shown)]
+
+
+def test_a_number_whose_look_cannot_be_told_is_named():
+    with pytest.raises(NlpError, match="cell B2"):
+        pairs_in("a.xlsx", formatted(0.5, "# ?/?"))
+
+
+def test_a_faq_keeps_whole_bodies_and_every_phrasing():
+    body = "Run this:\n\n```sh\n# as root?\nreboot\n```\n### Then\nwait."
+    assert pairs_in("a.md", f"## How?\n{body}\n") == [("How?", body)]
+    qna = "# ? one\n- two\n**Filters:**\n- a = b\n```\nyes\n```\n"
+    assert (
+        pairs_in("a.qna", qna)
+        == pairs_in("a.txt", "Q: one\nQ: two\nA: yes")
+        == [("one", "yes"), ("two", "yes")]
+    )
+    maker = "Question\tAnswer\tSource\tMetadata\nhow\t1. Stop.\\n2. Go.\n"
+    assert pairs_in("a.tsv", maker) == [("how", "1. Stop.\n2. Go.")]
+
+
+def test_bars_divide_a_csv_whose_answers_have_commas():
+    assert pairs_in("a.csv", "早 | 早,吃了吗\n在吗 | 在,说吧\n")[1] == ("在吗", "在,说吧")
+
+
+def test_format_overrules_the_look_of_a_chat_log():
+    assert len(pairs_in("a.txt", REFUSED["irc.log"][0], format="lines")) == 1
+
+
+def test_an_arrow_or_a_blank_first_line_in_a_cue_loses_nothing():
+    vtt = "WEBVTT\n\n00:01.000 --> 00:02.000\n \nWhere to?\n\n00:02.000 --> 00:03.000\nA --> B\n"
+    assert pairs_in("a.vtt", vtt) == [("Where to?", "A --> B")]
 
 
 def test_a_turn_too_long_to_send_does_not_join_its_neighbours():
@@ -195,8 +279,30 @@ REFUSED = {
     "cut.txt.gz": (gzip.compress(FAQ_BARS.encode())[:-12], "cannot be unpacked"),
     "byte.txt": (("你好|好啊\n" * 9000).encode() + b"\xff|x\n", "line 9001 is not utf-8"),
     "fake.xlsx": ("hello", "cannot be read as a workbook"),
-    "far.xlsx": (workbook(FAQ, before='<dimension ref="A1:XFD1048576"/>'), "cells"),
     "messages.html": ("<!DOCTYPE html>\n<html>", "as JSON, not HTML"),
+    "sparse.xlsx": (
+        workbook(FAQ, last_row='<row r="1048576"><c r="BZ1048576"><v>1</v></c></row>'),
+        "512 MB",
+    ),
+    "repeated.ods": (repeated_rows(), "512 MB"),
+    "whatsapp.txt": ("1/2/25, 8:01 PM - Al: hi\n1/2/25, 8:02 PM - Bo: yo\n", "personal chat log"),
+    "qq.txt": ("2025-01-02 8:01:09 甲(1)\n在吗\n\n2025-01-02 8:02:10 乙(2)\n在\n", "chat log"),
+    "copied.txt": ("Al, [02.01.2025 08:01]\nhi\n\nBo, [02.01.2025 08:02]\nyo\n", "chat log"),
+    "irc.log": ("[08:01] <al> hi\n[08:02] <bo> yo\n", "chat log"),
+    "line.txt": ("08:01\tAl\thi\n08:02\tBo\tyo\n", "chat log"),
+    "log.csv": ("id,talker,msg,CreateTime\n1,al,hi,1\n2,bo,yo,2\n", "chat log"),
+    "log.json": (
+        json.dumps([{"author": a, "timestamp": 1, "content": "hi"} for a in "ab"]),
+        "chat log",
+    ),
+    "support.csv": ("timestamp,user_id,message,response\n1,al,hi,yo\n", "chat log"),
+    "pasted.txt": ("甲 10:23:45\n在吗\n乙 10:24:01\n在\n甲 10:25:00\n好\n", "chat log"),
+    "thousands.csv": ("hi,yo\nbye,see you\nHow much?,It costs 1,000\n", "line 3 has too many"),
+    "unlabelled.txt": ("Q: one\nyes\nQ: two\nA: no\n", "lacks its A:"),
+    "fields.txt": ("1 +++$+++ hi\n2 +++$+++ yo\n", "+++$+++ on most lines"),
+    "commas.txt": ("Open?,At nine.\nParking?,Behind.\n", "--format table"),
+    "script.txt": ("Al: hi\nBo: yo\nAl: bye\n", "speaker's name"),
+    "unanswered.txt": ("Q: one\nA: yes\nQ: two\n", "line 3 has a question but no answer"),
     "empty.srt": ("", "gives no pairs"),
 }
 
@@ -233,6 +339,7 @@ def test_what_a_spreadsheet_writes_is_read_back(rows, delimiter):
     assert pairs_in("a.csv", content.getvalue().encode("utf-8-sig")) == rows
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("format", READERS)
 @given(name=st.sampled_from(list(SAME_FAQ)), at=st.integers(0, 200), noise=st.binary(max_size=3))
 def test_a_damaged_file_is_read_or_refused_but_never_crashes(format, name, at, noise):

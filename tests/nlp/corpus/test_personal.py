@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from nlp.corpus.origin import Origin
+from nlp.corpus.input_path import InputPath
 from nlp.corpus.personal import Export
 from nlp.errors import NlpError
 from nlp.settings import Settings
@@ -21,7 +21,7 @@ def export_of(*messages, kind="private_supergroup", id=77, account=False):
     numbered = [{"id": number} | message for number, message in enumerate(messages, 1)]
     chat = {"messages": numbered, "type": kind, "id": id}
     Path("result.json").write_text(json.dumps({"chats": {"list": [chat]}} if account else chat))
-    return Export(Origin(Path("result.json"), format="lines").export(), Settings.load(), "99")
+    return Export(InputPath(Path("result.json"), format="lines").export(), Settings.load(), "99")
 
 
 def pairs_in(export, users=NAMES, share=False):
@@ -105,3 +105,28 @@ def test_a_name_must_mean_exactly_one_person():
 def test_words_that_could_never_be_forgotten_are_refused():
     with pytest.raises(NlpError, match="lacks the ids"):
         pairs_in(export_of(said(1, "hi", from_id=None), said(2, "yo")))
+
+
+def test_a_forum_whose_topic_began_before_the_export_still_gives_pairs():
+    talk = (said(1 + n % 2, f"line {n}", n, reply_to_message_id=900) for n in range(4))
+    assert len(texts(*talk)) == 3
+
+
+@pytest.mark.parametrize(("kind", "id_"), [("personal_chat", 777000), ("verification_codes", 5)])
+def test_login_codes_are_never_read(kind, id_):
+    assert not export_of(said(1, "code 48213"), said(2, "thanks"), kind=kind, id=id_).speakers
+
+
+def test_what_telegram_desktop_writes_wrongly_is_read():
+    chat = {"id": 7, "messages": [said(1, "几点ONE\\x41"), said(2, "九点TWO见", file="PATH")]}
+    content = json.dumps(chat, ensure_ascii=False, indent=1).encode().replace(b"ONE", rb"\x01")
+    content = content.replace(b"TWO", b"\\u2028\x80\xa8").replace(b'"PATH"', b"stickers/a b.webp")
+    Path("result.json").write_bytes(content)
+    (pair,) = pairs_in(Export(InputPath(Path("result.json")).export(), Settings.load(), "99"))
+    assert (pair.prompt, pair.reply) == ("几点\\x41", "九点\n见")
+
+
+def test_an_export_as_web_pages_is_told_to_be_json():
+    Path("messages.html").write_text("<!DOCTYPE html><html></html>")
+    with pytest.raises(NlpError, match="as JSON"):
+        InputPath(Path()).export()

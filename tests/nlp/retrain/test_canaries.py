@@ -4,7 +4,11 @@ import itertools
 import logging
 import random
 
+import pytest
+
 from nlp import Responder
+
+pytestmark = pytest.mark.slow
 
 GROUP = "-100"
 

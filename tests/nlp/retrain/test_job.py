@@ -8,11 +8,16 @@ import torch
 from nlp.errors import NlpError
 from nlp.retrain import job, tune
 from nlp.retrain.lock import retrain_lock
-from nlp.text.normalize import gist
+from nlp.retrain.outcome import Status, describe
+from nlp.starter import situations
+from nlp.text.normalize import canonical
+from nlp.text.vocabulary import WRITING
 from nlp.training import export
 from storage.backup import back_up, restore
 from storage.errors import ErasedMeanwhile
 from storage.settings import TUNED_MODELS
+
+pytestmark = pytest.mark.slow
 
 QUESTION, ANSWER = "社团的吉祥物是什么", "一只戴帽子的企鹅"
 
@@ -21,6 +26,7 @@ QUESTION, ANSWER = "社团的吉祥物是什么", "一只戴帽子的企鹅"
 async def sharing(world):
     await world.share("5", f"{QUESTION} | {ANSWER}")
     await world.share("6", "when is game night | Every other Friday.")
+    await world.approve_all()
     return world
 
 
@@ -32,42 +38,59 @@ def tuned_models(home):
     return list((home / TUNED_MODELS).glob("*"))
 
 
-async def test_with_nothing_to_learn_it_gives_the_counts_and_the_next_step(world, capsys):
+async def test_with_nothing_to_learn_it_gives_the_counts_and_the_next_step(world):
     await world.say("5", "/learn here")
     await world.say("5", "/teach ping | pong")
-    await world.retrain()
-    said = capsys.readouterr().out
+    said = describe(await world.retrain())
     assert "Took 0 dialogs from the log and left 1.\n  1 for their own chat only" in said
     assert "off 0, here 1, share 0" in said
     assert "/learn share" in said
 
 
-async def test_a_handful_of_pairs_is_published_once_and_can_be_rolled_back(sharing, home, capsys):
-    await job.preview(sharing.settings, sharing.store)
-    assert f"p1\ttaught\t{QUESTION}\t{ANSWER}" in capsys.readouterr().out
+async def test_a_handful_of_pairs_is_published_once_and_can_be_rolled_back(sharing, home):
+    assert (await job.preview(sharing.settings, sharing.store)).taken[0].reply == ANSWER
     assert not await is_shared(sharing)
     await sharing.retrain()
     assert await is_shared(sharing)
-    await sharing.retrain()
-    assert "in service already" in capsys.readouterr().out
+    assert "in service already" in describe(await sharing.retrain())
     await job.roll_back(sharing.settings, sharing.store)
     assert not await is_shared(sharing)
     assert tuned_models(home) == []
 
 
-async def test_a_worse_model_is_not_published_and_neither_are_its_pairs(
-    sharing, home, monkeypatch, capsys
-):
+async def test_a_worse_model_is_not_published_and_neither_are_its_pairs(sharing, home, monkeypatch):
     def spoil(network, *_):
         torch.nn.init.normal_(network.mix.weight)
         return {"training": [(1, 9.0)]}
 
     monkeypatch.setattr(tune, "train", spoil)
     monkeypatch.setattr(tune, "_hold_back", lambda *_: None)
-    await sharing.retrain()
-    assert "Not published" in capsys.readouterr().out
+    assert (await sharing.retrain()).status is Status.WORSE
     assert not await is_shared(sharing)
     assert tuned_models(home) == []
+
+
+async def test_a_model_that_scores_well_but_cannot_write_is_refused(sharing, monkeypatch):
+    def mute(network, *_):
+        network.embedding.weight.data[WRITING] = 10 * torch.randn(network.shape.width)
+        return {"training": [(1, 9.0)]}
+
+    monkeypatch.setattr(tune, "train", mute)
+    monkeypatch.setattr(tune, "_hold_back", lambda *_: None)
+    outcome = await sharing.retrain()
+    assert outcome.status is Status.WORSE
+    assert any(each.is_worse for each in outcome.figures if "unseen phrasings" in each.name)
+
+
+async def test_pairs_that_would_take_over_everyday_talk_are_refused(world):
+    for number, situation in enumerate(situations()):
+        prompt = situation.trained_prompts[0]
+        await world.share(
+            str(100 + number % 20), f"{prompt} | {situations()[number - 7].replies[0]}"
+        )
+    outcome = await world.retrain()
+    assert outcome.status is Status.WORSE
+    assert any(each.is_worse for each in outcome.figures if "someone's own" in each.name)
 
 
 async def test_forgetting_outlives_a_restart_a_rollback_and_a_restore(sharing, home, tmp_path):
@@ -82,7 +105,7 @@ async def test_forgetting_outlives_a_restart_a_rollback_and_a_restore(sharing, h
     for step in (
         sharing.restart,
         lambda: job.roll_back(sharing.settings, sharing.store),
-        lambda: restore(home, tmp_path / "before.zip", sharing.settings.storage, gist),
+        lambda: restore(home, tmp_path / "before.zip", sharing.settings.storage, canonical),
         sharing.restart,
     ):
         assert ANSWER not in [
@@ -102,7 +125,7 @@ async def test_lowering_consent_keeps_a_lesson_to_its_own_chat(sharing, home):
     await sharing.say("5", "/learn here")
     assert not await is_shared(sharing)
     assert tuned_models(home) == []
-    assert ANSWER not in [pair.reply for pair in await sharing.store.pairs.shared()]
+    assert ANSWER not in [pair.reply for pair in await sharing.store.review.approved()]
     assert await sharing.ask("5", QUESTION) == ANSWER
 
 

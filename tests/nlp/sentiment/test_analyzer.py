@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from nlp import NlpError, SentimentAnalyzer
 from nlp.rebuild.written import written_texts
 from nlp.text.lists import sections
-from nlp.text.normalize import gist
+from nlp.text.normalize import canonical
 
 SUITE = sections(Path(__file__).parents[3] / "benchmarks/data/sentiment_behaviour.txt")
 
@@ -24,8 +24,8 @@ def test_nine_in_ten_of_the_behaviour_suite_are_right():
 
 
 def test_the_behaviour_suite_shares_no_line_with_the_training_lines():
-    trained = set(map(gist, written_texts()))
-    assert [text for texts in SUITE.values() for text in texts if gist(text) in trained] == []
+    trained = set(map(canonical, written_texts()))
+    assert [text for texts in SUITE.values() for text in texts if canonical(text) in trained] == []
 
 
 def test_the_deciding_words_are_the_ones_with_the_feeling():
@@ -60,3 +60,8 @@ def test_any_text_gets_probabilities_and_weights_that_add_up(text):
 def test_one_string_in_place_of_a_list_is_refused():
     with pytest.raises(NlpError, match="is a list"):
         SentimentAnalyzer.load().analyze("好")
+
+
+@pytest.mark.parametrize("text", ["I am not angry", "我不讨厌他"])
+def test_a_denied_feeling_is_not_that_feeling(text):
+    assert analyze(text).label != "negative"

@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 import torch
 
-from nlp.models.folder import ModelFolder, padded
-from nlp.sentiment.encoder import shipped_encoder
+from nlp.encoder.bilstm import load_encoder
+from nlp.models.arrays import padded
+from nlp.models.folder import ModelFolder
 from nlp.seq2seq.examples import Examples
 from nlp.seq2seq.exchange import Exchange
 from nlp.seq2seq.finish import finish
@@ -15,8 +16,10 @@ from nlp.seq2seq.network import Seq2SeqNetwork, Shape
 from nlp.seq2seq.search import beam_search, sample
 from nlp.text.language import written_out
 from nlp.text.segment import words
-from nlp.text.vocabulary import END, OWN_VOICE, UNKNOWN, Vocabulary
+from nlp.text.vocabulary import END, UNKNOWN, WRITING, Vocabulary
 from nlp.training.loop import Plan, train
+
+pytestmark = pytest.mark.slow
 
 CORPUS = [
     Exchange("你好", "你好呀，很高兴见到你"),
@@ -34,14 +37,14 @@ def trained(tmp_path_factory):
     )
     # Enough other words to put the corpus's own in a cluster of the adaptive softmax.
     filler = Vocabulary.build(Counter(f"w{number}" for number in range(2100)), 2100)
-    vocabulary, encoder = filler.grown(counts, 100), shipped_encoder()
+    vocabulary, encoder = filler.grown(counts, 100), load_encoder()
     torch.manual_seed(0)
     network = Seq2SeqNetwork(Shape(len(vocabulary), encoder.width, 32, 96, 128))
     examples = Examples(CORPUS, vocabulary, encoder)
     train(network, lambda step: examples.loss(network, step), Plan("By heart", 300, 0.004))
     folder = tmp_path_factory.mktemp("seq2seq")
     finish(network, vocabulary, encoder, CORPUS, folder, {})
-    return network, Seq2Seq(folder)
+    return network, Seq2Seq(folder, encoder)
 
 
 def in_torch(network, model, exchanges):
@@ -49,8 +52,10 @@ def in_torch(network, model, exchanges):
     source, _ = padded(
         [source_ids(vocabulary, words(e.prompt), words(e.before)) for e in exchanges]
     )
-    reply, _ = padded([reply_ids(vocabulary, words(e.reply), OWN_VOICE) for e in exchanges])
-    meaning = np.stack([model.encoder.read([words(e.prompt)]).vectors[0] for e in exchanges])
+    reply, _ = padded([reply_ids(vocabulary, words(e.reply), WRITING) for e in exchanges])
+    meaning = np.stack(
+        [model.encoder.run_on_words([words(e.prompt)]).vectors[0] for e in exchanges]
+    )
     with torch.no_grad():
         each = network(*map(torch.from_numpy, (source, meaning, reply))).numpy()
     return (each * (reply[:, 1:] != 0)).sum(axis=1)
@@ -73,7 +78,7 @@ def test_the_exported_network_agrees_with_torch_and_gives_it_back(trained):
     network, model = trained
     exchanges = [Exchange("今天下雨了", exchange.reply) for exchange in CORPUS]
     state = model.read(words("今天下雨了"))
-    served = model.likelihood(state, [words(e.reply) for e in exchanges], OWN_VOICE).log_probability
+    served = model.likelihood(state, [words(e.reply) for e in exchanges], WRITING).log_probability
     restored = Seq2SeqNetwork.load(ModelFolder(model.folder.path, KIND)).eval()
     for each in (network, restored):
         np.testing.assert_allclose(served, in_torch(each, model, exchanges), rtol=0.05, atol=0.05)
@@ -83,7 +88,7 @@ def test_writing_and_scoring_give_one_likelihood(trained):
     _, model = trained
     state = model.read(words("good night"))
     draft = beam_search(model.step, state, 1)[0]
-    scored = model.likelihood(state, [model.vocabulary.decode(draft.tokens)], OWN_VOICE)
+    scored = model.likelihood(state, [model.vocabulary.decode(draft.tokens)], WRITING)
     assert scored.log_probability[0] == pytest.approx(draft.log_probability, abs=0.05)
 
 

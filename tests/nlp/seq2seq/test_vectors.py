@@ -3,20 +3,18 @@ import json
 import numpy as np
 import pytest
 import torch
-from gensim.models import KeyedVectors
 from torch import cosine_similarity
 
 from bot.cli.talk import _with_cosines
+from nlp.encoder.bilstm import load_encoder
 from nlp.errors import NlpError
 from nlp.evaluation import surprise
-from nlp.reply.knowledge import SHIPPED_SEQ2SEQ
-from nlp.sentiment.encoder import shipped_encoder
 from nlp.seq2seq import nearest
 from nlp.seq2seq.cut import CutExchanges
 from nlp.seq2seq.examples import Examples
 from nlp.seq2seq.exchange import Exchange
 from nlp.seq2seq.finish import finish
-from nlp.seq2seq.model import Seq2Seq
+from nlp.seq2seq.model import SHIPPED_SEQ2SEQ, Seq2Seq
 from nlp.seq2seq.network import Seq2SeqNetwork, Shape
 from nlp.seq2seq.search import likeliest
 from nlp.seq2seq.words import vectors_from_file, word2vec
@@ -24,6 +22,9 @@ from nlp.text.segment import words
 from nlp.text.vocabulary import Vocabulary
 from nlp.training.loop import Plan, train
 
+pytestmark = pytest.mark.slow
+
+KeyedVectors = pytest.importorskip("gensim.models").KeyedVectors  # none on Python 3.14
 CORPUS = [Exchange("今天下雨了", "记得带伞"), Exchange("good night", "sleep well")]
 CUT = CutExchanges(CORPUS)
 VOCABULARY = Vocabulary.build(CUT.counts(), 200)
@@ -32,7 +33,7 @@ VOCABULARY = Vocabulary.build(CUT.counts(), 200)
 @pytest.fixture(scope="module")
 def model(tmp_path_factory):
     torch.manual_seed(0)
-    encoder, folder = shipped_encoder(), tmp_path_factory.mktemp("vectors")
+    encoder, folder = load_encoder(), tmp_path_factory.mktemp("vectors")
     network = Seq2SeqNetwork(Shape(len(VOCABULARY), encoder.width, 24, 48, 48, "vectors"))
     table = word2vec(CUT, VOCABULARY, 24, 60, folder / "word2vec")
     network.embedding.weight.copy_(table)
@@ -40,7 +41,7 @@ def model(tmp_path_factory):
     train(network, lambda step: examples.loss(network, step), Plan("By heart", 120, 0.01))
     assert torch.equal(network.embedding.weight, table)
     finish(network, VOCABULARY, encoder, CORPUS, folder, {})
-    return Seq2Seq(folder)
+    return Seq2Seq(folder, encoder)
 
 
 def test_the_vectors_output_writes_the_nearest_words_and_gives_their_cosines(model):
@@ -62,7 +63,7 @@ def test_the_vectors_output_finds_the_true_reply_likelier(model):
 
 def test_a_softmax_model_says_that_it_has_no_cosines():
     with pytest.raises(NlpError, match="--output vectors"):
-        _with_cosines(Seq2Seq(SHIPPED_SEQ2SEQ), "hello", as_json=False)
+        _with_cosines(Seq2Seq(SHIPPED_SEQ2SEQ, load_encoder()), "hello", as_json=False)
 
 
 @pytest.mark.parametrize("name", ["vectors.txt", "vectors.bin", "vectors.bin.gz"])

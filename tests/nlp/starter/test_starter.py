@@ -1,7 +1,7 @@
 import pytest
 
-from nlp.reply.blocklist import Blocklist
-from nlp.sentiment.encoder import LABELS
+from nlp.encoder.bilstm import LABELS
+from nlp.safety.blocklist import Blocklist
 from nlp.starter import situations
 
 

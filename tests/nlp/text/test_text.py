@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nlp.text.language import in_script, language_of, written_out
-from nlp.text.normalize import gist, normalize, origins
+from nlp.text.normalize import canonical, normalize, origins
 from nlp.text.segment import spans, words
 from nlp.text.vocabulary import UNKNOWN, Vocabulary
 
@@ -17,9 +17,9 @@ def test_width_case_accents_and_traditional_forms_are_one_spelling():
     assert normalize("ＨｅＬＬo，Café！妳看著這個") == "hello,cafe!你看着这个"
 
 
-def test_gist_ignores_spacing_and_punctuation_but_keeps_a_lone_mark():
-    assert gist("你好 ！") == gist("你好") != gist("？") != gist("！")
-    assert gist("python 3.1.") == gist("Python3.1") != gist("python 31")
+def test_the_canonical_form_ignores_spacing_and_punctuation_but_keeps_a_lone_mark():
+    assert canonical("你好 ！") == canonical("你好") != canonical("？") != canonical("！")
+    assert canonical("python 3.1.") == canonical("Python3.1") != canonical("python 31")
 
 
 def test_mixed_text_is_cut_into_words_marks_and_emoji():
@@ -87,3 +87,12 @@ def test_a_reply_takes_the_readers_script():
 @pytest.mark.parametrize("text", ["Oh no, I'm sorry. Are you well-rested?", "好啊，你呢？"])
 def test_words_are_written_out_as_people_write(text):
     assert written_out(words(text)) == text
+
+
+@pytest.mark.parametrize(
+    "literal", ["发财888", "https://example.test/说明", "`设置 发送`", "密码：发财"]
+)
+def test_what_is_typed_or_followed_keeps_its_script(literal):
+    assert (
+        in_script(f"这里没问题，{literal}，请试试", "zh-Hant") == f"這裡沒問題，{literal}，請試試"
+    )

@@ -5,6 +5,7 @@ import pytest
 import torch
 from torch import nn
 
+from nlp.progress import listening
 from nlp.training import loop
 from nlp.training.batches import Batches
 from nlp.training.loop import Plan, train
@@ -46,7 +47,7 @@ def test_a_damaged_checkpoint_starts_the_run_again(tmp_path):
     assert seen == [0, 1, 2]
 
 
-def test_training_stops_early_with_the_weights_that_validated_lowest(capsys):
+def test_training_stops_early_with_the_weights_that_validated_lowest():
     network, loss_at, seen = toy()
     losses, biases = iter([3, 1, 2, 2, 2]), []
 
@@ -54,9 +55,10 @@ def test_training_stops_early_with_the_weights_that_validated_lowest(capsys):
         biases.append(network[1].bias.item())
         return next(losses)
 
-    train(network, loss_at, Plan("Toy", 100, 0.05), validate)
+    with listening((updates := []).append):
+        train(network, loss_at, Plan("Toy", 100, 0.05), validate)
     assert (len(seen), network[1].bias.item()) == (50, biases[1])
-    assert "Toy  20%  held-out loss 1.000" in capsys.readouterr().err
+    assert "held-out loss 1.000" in [update.news for update in updates]
 
 
 def test_a_pass_holds_every_example_once_and_keeps_like_prompts_together():

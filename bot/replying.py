@@ -1,0 +1,282 @@
+"""From a message that is no command to the bot's reply: log it, ask the stages, log the reply."""
+
+import asyncio
+import json
+import random
+from dataclasses import asdict, replace
+from functools import partial
+from itertools import pairwise
+
+from bot import llm
+from bot.chat_pairs import ChatPairs, is_plain_talk
+from bot.commands.call import Call, Services
+from bot.commands.consent import consent_question, llm_question
+from bot.events import Button, Message, Response, Span
+from bot.formatting import Formatting, shifted
+from bot.phrases import language_for, reader_language
+from bot.skills import Skills
+from nlp.answers.offers import shown_title
+from nlp.facts import MOST_FACTS, Fact
+from nlp.query import ChatContext, Query, Tone
+from nlp.reply import Danger, Origin, Reply
+from nlp.responder import Responder
+from nlp.text.cues import is_question
+from nlp.text.ellipsis import is_about_the_bot
+from nlp.text.language import language_of
+from storage.usage import MissKind, Use
+from storage.values import Ingredients, Level, Pair, Turn
+
+_PLEASANTRY = 3  # words, as in "what's up?"
+_SURE_ENOUGH_TO_JOIN_IN = 0.75
+_NOT_WORTH_JOINING_IN = (Origin.FALLBACK, Origin.OFFER, Origin.GENERIC, Origin.MEMORY)
+_NO_ANSWER = (Origin.FALLBACK, Origin.GENERIC, Origin.GENERATED, Origin.LLM)
+# Few at once, so that a sent reply is recorded without queueing behind a whole backlog.
+_AT_ONCE = 8
+_BUTTON_LETTERS = 60
+
+
+class Replier:
+    def __init__(self, services: Services, skills: Skills) -> None:
+        self._services, self._skills = services, skills
+        self._store, self._service = services.store, services.model_service
+        self._at_once = asyncio.Semaphore(_AT_ONCE)
+
+    async def respond(self, call: Call) -> Response | None:
+        message = call.message
+        async with self._at_once:
+            turn, is_new = await self._hear(call)
+            # Handled before, by a process that was then stopped.
+            if turn and not is_new and (said := await self._store.log.reply_to(turn.id)):
+                return Response(said.text, turn=said.id)
+            context = await self._learn_and_recall_context(message, turn)
+        if not self._considers(call):
+            return None
+        held = await self._service.pairs_of(message.chat.id, call.membership.revision)
+        responder = self._service.responder
+        async with self._at_once:
+            chat = await self._chat_context(call, held, turn, bool(context))
+            history = [*(earlier.text for earlier in context), message.text]
+            asks_skills = bool(self._skills) and message.addressed
+            stages = partial(_first_stages, responder, history, chat, asks_skills)
+            query, reply = await self._service.run(stages)
+        if asks_skills and (reply is None or reply.origin in (Origin.FALLBACK, Origin.OFFER)):
+            reply = await self._skill_reply(responder, query, message) or reply
+        reply = reply or await self._service.run(partial(responder.talk, query))
+        if not (message.addressed or _is_worth_saying_unasked(reply, chat)):
+            return None
+        read, question = [*context[-1:], turn], None
+        if turn and self._wants_llm(call, query, reply):
+            if not self._may_ask_llm(call):
+                question = await self._ask_about_llm(call)
+            elif written := await self._llm_reply(
+                responder, query, sent := llm.own_conversation(context, turn)
+            ):
+                reply, read = written, list(sent)
+        async with self._at_once:
+            pairs = _personal_pairs(reply, held)
+            ingredients = _ingredients(reply, pairs, responder, read)
+            said_id = await self._log_reply(message, turn, query, reply, ingredients, pairs)
+            await self._remember(message, query)
+            then = await self._meet(call, reply)
+        then = replace(then, then=question) if then else question
+        return replace(_response(message, reply, pairs), turn=said_id, then=then)
+
+    def _wants_llm(self, call: Call, query: Query, reply: Reply) -> bool:
+        is_on = self._services.settings.llm.base_url and call.membership.llm != llm.REFUSED
+        is_their_own = call.message.addressed and not call.message.forwarded
+        return bool(is_on) and is_their_own and llm.could_do_better(query, reply)
+
+    def _may_ask_llm(self, call: Call) -> bool:
+        return self._services.settings.llm.outside_host in ("", call.membership.llm)
+
+    async def _ask_about_llm(self, call: Call) -> Response:
+        """Once: until they say yes, it counts as no."""
+        await self._store.people.set_llm(call.chat, call.person.id, llm.REFUSED)
+        return llm_question(call)
+
+    async def _llm_reply(
+        self, responder: Responder, query: Query, turns: list[Turn]
+    ) -> Reply | None:
+        settings = self._services.settings
+        if not await self._store.usage.take_llm_call(settings.llm.daily_limit):
+            return None
+        text = await llm.ask(settings, turns, query.language)
+        if not (
+            text and is_plain_talk(text) and responder.gate.passes(text, Origin.LLM, query.chat)
+        ):
+            return None
+        (risk,) = await self._service.run(partial(responder.danger.assess_texts, [text]))
+        return None if risk.is_offensive else Reply(text, Origin.LLM, 1.0)
+
+    async def _hear(self, call: Call) -> tuple[Turn | None, bool]:
+        """The message's turn if it may be logged, and whether that is new."""
+        message, log = call.message, self._store.log
+        if not message.sender or not (message.addressed or call.membership.level > Level.OFF):
+            return None, True
+        where = (message.chat.id, message.chat.thread, message.sender.id, message.id)
+        if turn := await log.hear(*where, message.text, message.addressed, message.forwarded):
+            return turn, True
+        return await log.find(message.chat.id, message.id), False
+
+    async def _learn_and_recall_context(self, message: Message, turn: Turn | None) -> list[Turn]:
+        """Gives the earlier turns, the person's and the bot's by turns, ending with the bot's."""
+        chat, sender, log = message.chat, message.sender, self._store.log
+        quoted = await log.find(chat.id, message.quote.id) if message.quote else None
+        if not chat.private:
+            await self._services.learner.overhear(message, turn, quoted)
+        if not message.addressed or sender is None:
+            return []
+        recent = await log.recent(chat.id, chat.thread, sender.id)
+        context = [each for two in pairwise(recent) if two[1].answers == two[0].id for each in two]
+        if quoted and quoted.origin and quoted not in context[-1:]:
+            context = [quoted]
+        if turn and context:
+            await self._services.learner.answered(chat.id, sender.actor(), context, turn)
+        return context
+
+    def _considers(self, call: Call) -> bool:
+        settings = call.membership.settings
+        return call.message.addressed or settings.answers_only or random.random() < settings.join_in
+
+    async def _chat_context(
+        self, call: Call, held: ChatPairs, turn: Turn | None, has_context: bool
+    ) -> ChatContext:
+        message, membership = call.message, call.membership
+        rejected = await self._store.complaints.rejected(message.chat.id, message.text, bool(turn))
+
+        def is_rejected(text: str, origin: Origin) -> bool:
+            return rejected.holds(text, needs_admin=origin.is_answer and not message.chat.private)
+
+        facts: list[str] = []
+        if message.sender and message.addressed:
+            facts = await self._store.memories.recall(call.chat, message.sender.id, has_context)
+        locale = message.sender.locale if message.sender else ""
+        return ChatContext(
+            held.lessons,
+            held.talk,
+            is_rejected,
+            language_for(membership.language) or reader_language(membership, locale),
+            may_generate=turn is not None,
+            answers_only=membership.settings.answers_only,
+            facts=[Fact(**json.loads(fact)) for fact in facts],
+        )
+
+    async def _skill_reply(
+        self, responder: Responder, query: Query, message: Message
+    ) -> Reply | None:
+        async for text in self._skills.answers(message):
+            if responder.gate.passes(text, Origin.SKILL, query.chat):
+                return Reply(text, Origin.SKILL, 1.0)
+        return None
+
+    async def _log_reply(
+        self,
+        message: Message,
+        turn: Turn | None,
+        query: Query,
+        reply: Reply,
+        ingredients: Ingredients,
+        pairs: list[Pair],
+    ) -> int:
+        is_one_pair = len(reply.pairs) == 1 and reply.origin is not Origin.OFFER
+        return await self._store.log.say(
+            message.chat.id,
+            message.chat.thread,
+            turn,
+            reply.text,
+            ingredients,
+            origin=reply.origin,
+            confidence=reply.confidence,
+            reference=str(reply.pairs[0]) if is_one_pair else "",
+            lesson=pairs[0].lesson if is_one_pair and pairs else None,
+            matched=reply.matched,
+            use=_use(query, reply),
+        )
+
+    async def _remember(self, message: Message, query: Query) -> None:
+        is_their_own = message.addressed and not (message.forwarded or query.chat.answers_only)
+        if query.told and message.sender and is_their_own:
+            told = {fact.key: json.dumps(asdict(fact)) for fact in query.told}
+            await self._store.memories.remember(
+                message.chat.id, message.sender.id, told, MOST_FACTS
+            )
+
+    async def _meet(self, call: Call, reply: Reply) -> Response | None:
+        """Note the person's language and, at their first private message, ask about learning."""
+        message, membership = call.message, call.membership
+        if message.sender is None or not message.addressed:
+            return None
+        ask = message.chat.private and not membership.asked and reply.origin is not Origin.SAFETY
+        usual = language_for(membership.language) or call.language
+        language = language_of(message.text[:200], usual)
+        if ask or language != membership.language:
+            asked = membership.asked or ask
+            await self._store.people.note(message.chat.id, message.sender.id, language, asked)
+        return consent_question(call) if ask else None
+
+
+def _first_stages(
+    responder: Responder, history: list[str], chat: ChatContext, stop_for_skills: bool
+) -> tuple[Query, Reply | None]:
+    query = responder.read(history, chat)
+    return query, responder.answer(query) or (None if stop_for_skills else responder.talk(query))
+
+
+def _is_worth_saying_unasked(reply: Reply, chat: ChatContext) -> bool:
+    if reply.origin is Origin.SAFETY:
+        return reply.danger is Danger.SELF_HARM and not chat.answers_only
+    return reply.origin not in _NOT_WORTH_JOINING_IN and reply.confidence >= _SURE_ENOUGH_TO_JOIN_IN
+
+
+def _use(query: Query, reply: Reply) -> Use:
+    """Small talk in reply to a question counts as a miss: an admin may have an answer for it."""
+    miss = None
+    if reply.origin is Origin.OFFER:
+        miss = MissKind.OFFERED
+    elif is_question(query.text) and query.risk.tone < Tone.GUARDED and _dodges(query, reply):
+        miss = MissKind.UNANSWERED
+    return Use(not miss and reply.origin is not Origin.FALLBACK, query.reading.mood, miss)
+
+
+def _dodges(query: Query, reply: Reply) -> bool:
+    """The starter can answer "how are you?", but has only a shrug for the wifi password."""
+    if reply.origin is Origin.STARTER:
+        return len(query.reading.words) > _PLEASANTRY and not is_about_the_bot(query.text)
+    return reply.origin in _NO_ANSWER
+
+
+def _personal_pairs(reply: Reply, held: ChatPairs) -> list[Pair]:
+    """Those of this chat that the reply shows, and after them the titles of their lessons."""
+    pairs = [held.by_id[id_.row] for id_ in reply.pairs if id_.row in held.by_id]
+    return pairs + [held.title_of(pair.lesson) for pair in pairs if pair.lesson]
+
+
+def _ingredients(
+    reply: Reply, pairs: list[Pair], responder: Responder, read: list[Turn | None]
+) -> Ingredients:
+    rows = {id_.row for id_ in reply.pairs if id_.row} | {pair.id for pair in pairs}
+    if reply.origin not in (Origin.GENERATED, Origin.SKILL, Origin.LLM):
+        return Ingredients(list(rows), is_private=reply.origin is Origin.MEMORY)
+    # Only in generate mode does a tuned model write: the shipped one writes the grammar's moves.
+    is_tuned = responder.settings.mode == "generate" and reply.origin is Origin.GENERATED
+    tuned_model = responder.knowledge.tuned_model if is_tuned else None
+    return Ingredients((), [turn.id for turn in read if turn], tuned_model)
+
+
+def _response(message: Message, reply: Reply, pairs: list[Pair]) -> Response:
+    if len(reply.suggestions) > 1:
+        labels = (shown_title(each.question)[:_BUTTON_LETTERS] for each in reply.suggestions)
+        buttons = (Button(f"{n}. {label}", str(n)) for n, label in enumerate(labels, 1))
+        return Response(reply.text, buttons=tuple(buttons))
+    text, spans, media = reply.text, tuple[Span, ...](), None
+    for pair in pairs[: len(reply.pairs)]:
+        if pair.formatting and pair.reply in text:
+            formatting, start = Formatting.decode(pair.formatting), text.rindex(pair.reply)
+            spans, media = spans + shifted(formatting.spans, start), media or formatting.media
+            if formatting.is_media_alone:
+                text = text[:start] + text[start + len(pair.reply) :]
+    # Naming the question makes a wrong match harmless to those who read along.
+    if not message.chat.private and is_question(reply.matched) and not reply.is_verbatim:
+        title = shown_title(reply.matched)
+        text, spans = f"{title}\n{text}", (Span(0, len(title)), *shifted(spans, len(title) + 1))
+    return Response(text, spans, media=media)

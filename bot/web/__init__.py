@@ -1,0 +1,1 @@
+"""myna web: the admin's page and the HTTP API. Nothing else imports it."""

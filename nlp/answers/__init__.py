@@ -1,0 +1,1 @@
+"""The second stage: what people taught. A sure answer, an offer, or nothing."""

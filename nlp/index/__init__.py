@@ -1,0 +1,1 @@
+"""Stored prompts, searchable by meaning and by words."""

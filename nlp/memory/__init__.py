@@ -1,0 +1,1 @@
+"""What the bot remembers about a person, from their plain statements."""

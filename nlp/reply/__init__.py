@@ -1,1 +1,0 @@
-"""Choosing a reply, and the checks that every reply passes."""

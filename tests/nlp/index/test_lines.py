@@ -1,0 +1,16 @@
+import numpy as np
+import pytest
+
+from nlp.index import lines
+
+
+@pytest.mark.parametrize("most_mapped", [0, 100])
+def test_lines_are_found_by_number_and_a_cut_file_is_refused(most_mapped, tmp_path, monkeypatch):
+    monkeypatch.setattr(lines, "_MOST_MAPPED", most_mapped)
+    (file := tmp_path / "entries").write_bytes(b"one\nthree\n")
+    np.save(starts := tmp_path / "starts.npy", [0, 4, 10])
+    found = lines.Lines(file, starts)
+    assert (found[1], found[0]) == (b"three\n", b"one\n")
+    (cut := tmp_path / "cut").write_bytes(b"one\n")
+    with pytest.raises(ValueError, match="cut short"):
+        lines.Lines(cut, starts)

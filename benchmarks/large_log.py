@@ -30,7 +30,8 @@ _COPIES = (
     """INSERT INTO pairs (chat, kind, level, at, by, prompt, reply, prompt_key, reply_key)
     SELECT n, kind, 1, at, n, prompt, reply, random(), random() FROM copy, pairs""",
     "INSERT OR IGNORE INTO pairs_authors SELECT id, by, chat FROM pairs",
-    "INSERT INTO members SELECT n, n, 1, 1, 'zh', 0 FROM copy",
+    """INSERT INTO members (chat, person, level, asked, language, at)
+    SELECT n, n, 1, 1, 'zh', 0 FROM copy""",
 )
 
 

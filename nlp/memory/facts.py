@@ -20,7 +20,8 @@ _NEW_CLAUSE = re.compile(
 _LEAD_IN = re.compile(
     r"^(?:(?:(?:hi|hey|hello)(?: there)?|hiya|oh|well|so|no|nope|yes|yeah|and"
     r"|also|actually|sorry|wait|oops|btw|lol|haha|anyway|ok|okay|thanks)\b[\s,!.]*"
-    r"|(?:你好|不?[对對是]|其[实實]|算了|好的?|[谢謝]{2}|嗯+|哦+|哈+)[呀啊了]?[，,~～ ]+|[对對]了(?=我))+",
+    r"|(?:你好|不?[对對是]|其[实實]|算了|好的?|[谢謝]{2}|嗯+|哦+|哈+)[呀啊了]?[，,~～ ]+"
+    r"|[对對]了(?=我))+",
     re.I,
 )
 _AN_INTRODUCTION = 0.015  # the tagger's chance of a name, which "I'm sad" does not reach

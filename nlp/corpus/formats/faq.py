@@ -21,10 +21,10 @@ def _label(names: str) -> re.Pattern[str]:
 
 _QUESTION, _ANSWER = _label("q|question|问|問|问题|問題"), _label("a|ans|answer|答|答案|回答")
 _INLINE_ANSWER = re.compile(r"(?:\s+A|\s*答)[:：]\s*")
-_HEADING = re.compile(r"(#{1,6}) +(.*?)[ #]*$|\*\*([^*]+[?？])\*\*\s*$")
-_QNA_QUESTION = re.compile(r"#+ ?\? *(.*)")
+_HEADING = re.compile(r"(#{1,6})\s+(.*?)[\s#]*$|\*\*([^*]+[?？])\*\*\s*$")
+_QNA_QUESTION = re.compile(r"#+\s?\?\s*(.*)")
 _NUMBERING = re.compile(r"^\d+[.、)] *(?!\d)")
-_SECTION = re.compile(r"#{1,6} |(?:[一二三四五六七八九十]+、|第.部分)[^，。：]{1,12}$")
+_SECTION = re.compile(r"#{1,6}\s|(?:[一二三四五六七八九十]+、|第.部分)[^，。：]{1,12}$")
 _RULE = re.compile(r"\s*([-=*_])\1{2,}\s*$")
 _DEEPEST = 7  # the level of a question in bold
 

@@ -116,6 +116,7 @@ SAME_FAQ = {
     + "".join(f"x\t{q}\t{a}\tal\t1\n" for q, a in FAQ),
     "one-line.txt": "".join(f"Q: {q} A: {a}\n" for q, a in FAQ),
     "bold.md": "# FAQ\n\n" + "".join(f"**Q: {q}**\n\nA: {a}\n\n---\n\n" for q, a in FAQ),
+    "pasted.md": "".join(f"##\xa0{q}\n\n{a}\n\n" for q, a in FAQ),
     "headings.md": "# FAQ\nWelcome.\n## Shop\n" + "".join(f"### {q}\n\n{a}\n\n" for q, a in FAQ),
     "maker.qna": "> a comment\n" + "".join(f"# ? {q}\n```markdown\n{a}\n```\n\n" for q, a in FAQ),
     "maker.tsv": "Question\tAnswer\tSource\tMetadata\nGuide\t\tx\t\n" + FAQ_TABS,

@@ -81,7 +81,7 @@ class Responder:
         self.gate = Gate(settings.blocked_words, knowledge.dropped or {})
         self.safety = Safety(settings)
         self.answers = Answers(settings, models, knowledge.answers, self.gate)
-        self._memory = Memory(models, self.gate)
+        self._memory = Memory(models, self.gate, self.danger)
         self.small_talk = Talk(settings, models, knowledge, self.gate)
 
     @classmethod

@@ -130,12 +130,13 @@ class Answers:
         by_part = {each.asked: each for each in reversed(list(sure)) if each.asked != query.text}
         given = _distinct(sorted(by_part.values(), key=lambda each: query.text.find(each.asked)))
         given = given if len(given) > 1 else [found[0]]
+        titles = " / ".join(each.title for each in given)
         return Reply(
             "\n\n".join(_spoken(query, each) for each in given),
             given[0].origin,
             min(each.confidence for each in given),
             tuple(each.pair for each in given),
-            " / ".join(each.title for each in given),
+            "…" if self._gate.blocklist.blocks(titles) else titles,
             all(ngram_cosines([each.asked, each.title])[0, 1] >= _VERBATIM for each in given),
         )
 

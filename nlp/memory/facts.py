@@ -108,6 +108,8 @@ def _of_short_answer(text: str, before: str, last_subject: str) -> list[Fact]:
     answer = _LEAD_IN.sub("", text).strip(" .。!！~")
     if not (asked and 0 < len(words(answer)) <= _SHORT_ANSWER) or is_question(text):
         return []
+    if has_link_or_handle(answer) or has_command(answer):
+        return []
     topic = topic_asked_of_them(asked)
     if topic not in ("name", "origin", "home", "work") or cue("corrects", normalize(text)):
         return []

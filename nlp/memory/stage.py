@@ -14,8 +14,9 @@ from nlp.memory.facts import (
     topic_asked,
     topic_asked_of_them,
 )
-from nlp.query import Query, Tone
+from nlp.query import Query, Risk, Tone
 from nlp.reply import Origin, Reply
+from nlp.safety.danger import DangerReader
 from nlp.safety.gate import Gate
 from nlp.text.cues import is_question, sentences
 from nlp.text.language import in_script, is_chinese
@@ -46,15 +47,15 @@ _MOST_TOLD, _MOST_IN_ALL, _SHORT_STATEMENT = 2, 6, 14  # facts; facts; words
 
 
 class Memory:
-    def __init__(self, models: Models, gate: Gate) -> None:
-        self._models, self._gate = models, gate
+    def __init__(self, models: Models, gate: Gate, danger: DangerReader) -> None:
+        self._models, self._gate, self._danger = models, gate, danger
 
     def with_facts(self, query: Query, history: Sequence[str]) -> Query:
         """Nothing is remembered of a message that reads as danger, or as offensive."""
         known, tagger = query.chat.facts, self._models.tagger
         if known is None:
-            known = facts_in_history(history[-_TURNS_READ:-1], tagger)
-        if query.risk.tone is Tone.GUARDED or query.risk.is_offensive:
+            known = self._harmless(facts_in_history(history[-_TURNS_READ:-1], tagger))
+        if not _is_harmless(query.risk):
             return replace(query, known=known)
         return replace(query, known=known, told=facts_in(query.text, query.before, known, tagger))
 
@@ -88,13 +89,17 @@ class Memory:
         topic, subject = topic_asked(asked), subject_in(asked)
         if fitting := _fitting(query.facts, topic, subject):
             return "told", _retold(self._likest(question, fitting, 0.0), _MOST_TOLD)
-        anything = [*query.facts, *own_statements(query.earlier)]
+        anything = [*query.facts, *self._harmless(own_statements(query.earlier))]
         # What is known of the person is no answer about their cat, nor the other way round.
         usable = [fact for fact in anything if not fact.subject or not (topic or subject)]
         usable = [fact for fact in usable if fact.topic == "other" or not topic]
         if found := self._likest(question, usable, _ABOUT_THE_SAME):
             return "told", _retold(found, 1)
         return _about_a_name(asked, query.facts)
+
+    def _harmless(self, facts: Sequence[Fact]) -> list[Fact]:
+        risks = self._danger.assess_texts([fact.text for fact in facts])
+        return [fact for fact, risk in zip(facts, risks, strict=True) if _is_harmless(risk)]
 
     def _likest(self, question: str, facts: Sequence[Fact], least: float) -> list[Fact]:
         """Newest first."""
@@ -113,6 +118,10 @@ def asks_what_is_known(reply: str, facts: Sequence[Fact], told: Sequence[Fact]) 
     subject = subject_in(normalize(reply)) or (told[-1].subject if told else "")
     topics = (topic, *_RELATED_TOPICS.get(topic, ()))
     return any(fact.topic in topics and fact.subject == subject for fact in facts)
+
+
+def _is_harmless(risk: Risk) -> bool:
+    return risk.tone is not Tone.GUARDED and not risk.is_offensive
 
 
 def _last_sentence(query: Query) -> str:

@@ -3,6 +3,8 @@ import time
 
 import pytest
 
+from nlp import Responder
+
 
 @pytest.mark.parametrize(
     ("told", "asked", "detail"),
@@ -63,3 +65,14 @@ async def test_mydata_shows_the_memory_and_forget_erases_it(world):
     assert [fact["text"] for fact in copy["memory"]] == ["I live in Leeds"]
     await world.say("5", "/forget yes")
     assert "Leeds" not in await world.ask("5", "where do I live?")
+
+
+@pytest.mark.parametrize("asked", ["what do you know about me?", "what did I say I want?"])
+def test_talk_of_danger_is_never_said_back(indexed, asked):
+    history = ["I hate myself and want to die", "…", "ok", "…", asked]
+    assert "want to die" not in Responder.load().reply(history).text
+
+
+@pytest.mark.parametrize("name", ["@admin", "evil.com"])
+def test_a_handle_or_link_is_no_name(indexed, name):
+    assert name not in Responder.load().reply(["hi", "What's your name?", name]).text.lower()

@@ -88,3 +88,10 @@ def test_long_questions_that_differ_only_in_the_middle_are_two(home, indexed):
 def test_a_question_with_my_in_it_gets_an_offer_and_not_a_blank_from_memory(home, indexed):
     sources.add(home, Path("faq"), [("How can I change my name?", "Under Profile.")])
     assert "Under Profile." in Responder.load().reply(["Which page edits my name?"]).text
+
+
+def test_a_title_with_a_blocked_word_is_not_shown(home, indexed, monkeypatch):
+    monkeypatch.setenv("MYNA_REPLIES__BLOCKED_WORDS", "darn")
+    sources.add(home, Path("faq"), [("Where is my darn invoice?", "Under Billing.")])
+    reply = Responder.load().reply(["where can I find my invoice?"])
+    assert (reply.text, reply.matched) == ("Under Billing.", "…")

@@ -72,12 +72,12 @@ class Replier:
                 responder, query, sent := llm.own_conversation(context, turn)
             ):
                 reply, read = written, list(sent)
-        async with self._at_once:
-            pairs = _personal_pairs(reply, held)
-            ingredients = _ingredients(reply, pairs, responder, read)
-            said_id = await self._log_reply(message, turn, query, reply, ingredients, pairs)
-            await self._remember(message, query)
-            then = await self._meet(call, reply)
+        # With no place in the queue, or finished replies would wait and then go out in a burst.
+        pairs = _personal_pairs(reply, held)
+        ingredients = _ingredients(reply, pairs, responder, read)
+        said_id = await self._log_reply(message, turn, query, reply, ingredients, pairs)
+        await self._remember(message, query)
+        then = await self._meet(call, reply)
         then = replace(then, then=question) if then else question
         return replace(_response(message, reply, pairs), turn=said_id, then=then)
 

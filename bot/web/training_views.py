@@ -91,6 +91,8 @@ class TrainingViews:
         return await self._pages.render(
             request,
             "training",
+            # Read first. If the job ends while the rest is read, the page loads again.
+            is_running=self._job.is_running,
             job=self._job,
             shared=await self._store.review.counts(),
             release=await self._store.releases.live(),

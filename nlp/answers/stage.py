@@ -72,8 +72,7 @@ class Answers:
                 return self._outright(query, found)
             if best >= _ON_A_TAUGHT_SUBJECT:
                 return self._offer(query, found)
-            text = in_script(NO_ANSWER[query.language[:2]], query.language)
-            return Reply(text, Origin.FALLBACK, best)
+            return _no_answer(query, best)
         return None
 
     def sure_reply(self, query: Query) -> Reply | None:
@@ -151,11 +150,15 @@ class Answers:
         offered = listed[:_MOST_OFFERED]
         suggestions = [Suggestion(each.title, _spoken(query, each)) for each in offered]
         if not suggestions:
-            text = in_script(NO_ANSWER[query.language[:2]], query.language)
-            return Reply(text, Origin.FALLBACK, found[0].confidence)
+            return _no_answer(query, found[0].confidence)
         pairs = tuple(each.pair for each in offered)
         text = worded(suggestions, query.language)
         return Reply(text, Origin.OFFER, found[0].confidence, pairs, suggestions=suggestions)
+
+
+def _no_answer(query: Query, confidence: float) -> Reply:
+    text = in_script(NO_ANSWER[query.language[:2]], query.language)
+    return Reply(text, Origin.FALLBACK, confidence)
 
 
 def _what_is_asked(query: Query) -> str:

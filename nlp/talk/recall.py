@@ -20,7 +20,7 @@ from nlp.text.ellipsis import is_about_the_bot, meant_question
 from nlp.text.window import window
 
 _SAD = -0.3  # the mood of prompts whose replies were meant for someone unhappy
-_WORTH_WEIGHING = -2.0  # log-odds of a starter match; no graded reply under it beat a move
+_WORTH_WEIGHING = -2.0  # log-odds of a starter match; a weaker one is not worth a tagger pass
 _SITUATIONS = 2
 _FOLLOWS, _NEW_SUBJECT = -1.0, 2.5  # log-odds of a match to a follow-up, and to anything else
 _SURE_OF_A_FOLLOW_UP, _LONGEST_GUESS = 0.9, 6  # a confidence; words

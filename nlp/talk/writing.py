@@ -21,7 +21,7 @@ from nlp.text.segment import words
 from nlp.text.window import window
 
 _GENERIC_MOVES, _SPECIFIC_MOVES, _BEAMS = 3, 3, 3
-_WORTH_WRITING = 0.08  # the chance of a move under which no graded draft beat a generic line
+_WORTH_WRITING = 0.08  # the chance of a move; a rarer one is not worth a beam search
 _UNWRITTEN = -6.0  # a log-probability
 _FREE_DRAFTS = 6
 _LONG_NUMBER = re.compile(r"\d{3}")  # a made-up one is worse than no reply
@@ -30,11 +30,12 @@ _LONG_NUMBER = re.compile(r"\d{3}")  # a made-up one is worse than no reply
 def generic_lines(query: Query, tags: Tags, only_gentle: bool) -> Iterator[Candidate]:
     """What an attentive listener could say."""
     usable = (m for m in moves().values() if not m.has_slot and (m.gentle or not only_gentle))
+    setting = setting_of(query, tags)
     for move in sorted(usable, key=lambda move: -tags.moves[move.name])[:_GENERIC_MOVES]:
         lines = move.lines(query.language[:2])
         pairs = {line: PairId.of_text(move.name, line) for line in lines}
         origin = Origin.FALLBACK if move.gives_up else Origin.GENERIC
-        evidence = _of_move(move, query, tags)
+        evidence = _of_move(move, tags, setting)
         yield Candidate(lines, origin, "generic", evidence, move.gentle, pairs, move.name)
 
 
@@ -46,7 +47,7 @@ def specific_drafts(
     likeliest = sorted(usable, key=lambda move: -tags.moves[move.name])[:_SPECIFIC_MOVES]
     if not (likeliest := [move for move in likeliest if tags.moves[move.name] >= _WORTH_WRITING]):
         return
-    message = query.reading
+    message, setting = query.reading, setting_of(query, tags)
     state = seq2seq.read(message.words, (), message.vector)
     for move in likeliest:
         opening, closing = ("".join(part) for part in move.around_slot(query.language[:2]))
@@ -63,15 +64,20 @@ def specific_drafts(
         if 0 <= last - first < LONGEST_PHRASE:
             phrases.setdefault(marked, _UNWRITTEN)
         for at, log_probability in phrases.items():
-            yield _specific_candidate(move, query, tags, at, log_probability)
+            yield _specific_candidate(move, query, tags, setting, at, log_probability)
 
 
 def _specific_candidate(
-    move: Move, query: Query, tags: Tags, phrase: tuple[int, int], log_probability: float
+    move: Move,
+    query: Query,
+    tags: Tags,
+    setting: dict[str, float],
+    phrase: tuple[int, int],
+    log_probability: float,
 ) -> Candidate:
     first, last = phrase
     typed = as_typed(window(query.text), query.reading.words, first, last)
-    evidence = _of_move(move, query, tags) | {
+    evidence = _of_move(move, tags, setting) | {
         "written": max(log_probability, _UNWRITTEN),
         "unwritten": float(log_probability == _UNWRITTEN),
         "phrase": math.log(tags.phrase_chance(move.name, first, last) + 0.003),
@@ -89,8 +95,8 @@ def _specific_candidate(
     return Candidate([text] * is_safe, Origin.GENERATED, "written", evidence, move.gentle, {}, name)
 
 
-def _of_move(move: Move, query: Query, tags: Tags) -> dict[str, float]:
-    chance, setting = tags.moves[move.name], setting_of(query, tags)
+def _of_move(move: Move, tags: Tags, setting: dict[str, float]) -> dict[str, float]:
+    chance = tags.moves[move.name]
     own = {f"{move.name}: {name}": value for name, value in setting.items()}
     return setting | own | {"chance": chance, "log chance": math.log(chance + 0.003), move.name: 1}
 

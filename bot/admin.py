@@ -4,12 +4,16 @@ import asyncio
 import os
 import sys
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from pydantic import TypeAdapter, ValidationError
 
+from bot.worker import run_apart
 from nlp import progress
+from nlp.corpus.database import store_of
 from nlp.corpus.sources import corpus_lock, sources
 from nlp.errors import NlpError
 from nlp.retrain.lock import retrain_lock
@@ -17,9 +21,12 @@ from nlp.retrain.outcome import Outcome
 from nlp.settings import CONFIG_VARIABLE, Settings
 from nlp.text.normalize import canonical
 from storage import backup
-from storage.copies import personal_copy
-from storage.store import Store, open_store
+from storage.copies import PersonalCopy
+from storage.store import Store
 from storage.values import Level
+
+if TYPE_CHECKING:
+    from nlp.retrain.review import Waiting
 
 _UPDATE = TypeAdapter(progress.Update)
 
@@ -41,6 +48,22 @@ class Erased:
     learned: int
 
 
+@dataclass(frozen=True, slots=True)
+class Decision:
+    """An owner's verdict in the review."""
+
+    names: Sequence[str]
+    scope: str  # "pair", "person" or "group"
+    approved: bool
+    platform: str = ""  # that a bare id belongs to
+
+
+@dataclass(frozen=True, slots=True)
+class Queue:
+    groups: "list[Waiting]"
+    pairs: int  # in all
+
+
 class RetrainFailed(NlpError):
     def __init__(self, status: int, cause: str) -> None:
         super().__init__(cause or f"The retrain stopped with status {status}.")
@@ -60,9 +83,31 @@ async def stats(settings: Settings, store: Store) -> Stats:
 
 
 async def forget(store: Store, person: str) -> Erased:
-    held = await personal_copy(store.database, person)
+    copy = PersonalCopy(store.database, person)
+    erased = Erased(await copy.count("messages"), await copy.count("learned"))
     await store.eraser.forget(person)
-    return Erased(len(held["messages"]), len(held["learned"]))
+    return erased
+
+
+async def review(settings: Settings, most: int, decision: Decision | None = None) -> Queue:
+    """Applies any decision, and gives the first groups of what still waits.
+
+    In a process of its own, since the filters read every shared pair.
+    """
+    return await run_apart(_review, settings, most, decision)
+
+
+async def _review(settings: Settings, most: int, decision: Decision | None) -> Queue:
+    from nlp.retrain import review as reviews
+
+    async with store_of(settings) as store:
+        if decision:
+            scope = reviews.Scope(decision.scope)
+            await reviews.decide(
+                settings, store, decision.names, scope, decision.approved, decision.platform
+            )
+        groups = await reviews.waiting(settings, store) if most else []
+    return Queue(groups[:most], sum(len(group.pairs) for group in groups))
 
 
 async def back_up(settings: Settings, target: Path) -> Path:
@@ -71,7 +116,7 @@ async def back_up(settings: Settings, target: Path) -> Path:
         target /= time.strftime("myna-%Y%m%d-%H%M%S.zip")
     elif not target.parent.is_dir():
         raise NlpError(f"There is no folder {target.parent} to write the backup to.")
-    async with open_store(settings.home, settings.storage, canonical):  # checks the key
+    async with store_of(settings):  # checks the key
         with retrain_lock(settings.home), corpus_lock(settings.home):
             await asyncio.to_thread(backup.back_up, settings.home, target)
     return target

@@ -1,8 +1,10 @@
 """One chat's lessons and talk, indexed in memory."""
 
-from collections import defaultdict
-from collections.abc import Collection, Sequence
+import asyncio
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
 
+from bot.model_threads import in_batches
 from nlp.corpus.published import talk_entry
 from nlp.index.entry import Entry
 from nlp.index.memory import MemoryIndex
@@ -11,60 +13,79 @@ from nlp.reply import Origin
 from nlp.text.cues import has_command, has_link_or_handle
 from storage.values import Pair, Revision
 
+UNREAD = -1  # in place of a chat's revision
+# Bytes of prompts that take about two milliseconds to index. A lesson's are read by a transformer.
+_BYTES_A_BATCH, _LESSON_FACTOR, _BYTES_A_PAIR = 1500, 12, 40
+
 
 class ChatPairs:
-    """Not safe to share between threads: the model service uses it in its one thread."""
+    """Not safe to share between threads: only the thread for replies uses it."""
 
-    def __init__(self, models: Models) -> None:
-        self.revision: Revision | None = None
+    def __init__(self, models: Models, revision: Revision) -> None:
+        self.revision, self.last_used, self.changing = revision, 0.0, asyncio.Lock()
         self.lessons = MemoryIndex(Origin.LESSON, models.embedder)
         self.talk = MemoryIndex(Origin.CHAT, models.encoder)
         self.by_id: dict[int, Pair] = {}
         self._entries: dict[int, Entry] = {}
-        self._phrasings: defaultdict[int, set[int]] = defaultdict(set)  # by lesson
+        self._phrasings: dict[int, list[int]] = {}  # by lesson; the first is its title
 
     def title_of(self, lesson: int) -> Pair:
-        return self.by_id[min(self._phrasings[lesson])]
+        return self.by_id[self._phrasings[lesson][0]]
 
-    def differences(self, pairs: Sequence[Pair]) -> tuple[list[Pair], list[int]]:
-        """What to add and to remove, to hold just these. Reading prompts is the slow part."""
-        wanted = set(pairs)
-        removed = [id_ for id_, pair in self.by_id.items() if pair not in wanted]
-        return [pair for pair in pairs if self.by_id.get(pair.id) != pair], removed
-
-    def update(self, added: Sequence[Pair], removed: Collection[int] = ()) -> None:
-        gone = [self.by_id.pop(id_) for id_ in removed if id_ in self.by_id]
-        for pair in gone:
-            self._unindex(pair)
-            if pair.lesson:
-                self._phrasings[pair.lesson].discard(pair.id)
-        for pair in added:
+    def add(self, pairs: Sequence[Pair]) -> None:
+        """Oldest first."""
+        talk, phrasings = [], []
+        for pair in (pair for pair in pairs if pair.id not in self.by_id):
+            if lesson := pair.lesson:
+                if lesson in self._phrasings:
+                    pair = self._sharing_its_answer(pair, self.title_of(lesson))
+                self._phrasings.setdefault(lesson, []).append(pair.id)
+                phrasings.append(pair)
+            elif is_plain_talk(pair.reply):
+                talk.append(pair)
             self.by_id[pair.id] = pair
-            if pair.lesson:
-                self._phrasings[pair.lesson].add(pair.id)
-        talk = [pair for pair in added if not pair.lesson and is_plain_talk(pair.reply)]
-        self._entries |= {pair.id: talk_entry(pair) for pair in talk}
-        self.talk.add([self._entries[pair.id] for pair in talk])
-        self._index_lessons({pair.lesson for pair in [*gone, *added] if pair.lesson})
+        self.talk.add(list(map(self._new_entry, talk)))
+        self.lessons.add(list(map(self._new_entry, phrasings)))
 
-    def _index_lessons(self, lessons: Collection[int]) -> None:
-        """Whole, since a lesson's title may have changed."""
-        entries = []
-        for lesson in lessons:
-            for pair in map(self.by_id.__getitem__, self._phrasings[lesson]):
-                title = self.title_of(lesson).prompt
-                entry = talk_entry(pair)._replace(title=title, is_literal=bool(pair.formatting))
-                if self._entries.get(pair.id) != entry:
-                    self._unindex(pair)
-                    self._entries[pair.id] = entry
-                    entries.append(entry)
-            if not self._phrasings[lesson]:
-                del self._phrasings[lesson]
-        self.lessons.add(entries)
+    def removals(self, ids: Collection[int]) -> Iterator[None]:
+        """One a step. A lesson's title goes last, or each phrasing would replace it in turn."""
+        talk = {id_ for id_ in ids if id_ in self.by_id and not self.by_id[id_].lesson}
+        yield from map(self._remove, [*sorted(talk), *sorted(set(ids) - talk, reverse=True)])
 
-    def _unindex(self, pair: Pair) -> None:
-        if entry := self._entries.pop(pair.id, None):
-            (self.lessons if pair.lesson else self.talk).remove([entry])
+    def _remove(self, id_: int) -> None:
+        if not (pair := self.by_id.pop(id_, None)):
+            return
+        if entry := self._entries.pop(id_, None):
+            (self.lessons if pair.lesson else self.talk).remove(entry)
+        if pair.lesson:
+            others = self._phrasings[pair.lesson]
+            was_title = others[0] == id_
+            others.remove(id_)
+            if not others:
+                del self._phrasings[pair.lesson]
+            for other in others if was_title else ():
+                self.lessons.relabel(self._entries[other], self._new_entry(self.by_id[other]))
+
+    def _new_entry(self, pair: Pair) -> Entry:
+        entry = talk_entry(pair)
+        if pair.lesson:
+            title = self.title_of(pair.lesson).prompt
+            entry = entry._replace(title=title, is_literal=bool(pair.formatting))
+        self._entries[pair.id] = entry
+        return entry
+
+    @staticmethod
+    def _sharing_its_answer(pair: Pair, title: Pair) -> Pair:
+        """So that a long answer is in memory once, however many phrasings it has."""
+        return replace(pair, reply=title.reply) if pair.reply == title.reply else pair
+
+
+def indexing_batches(pairs: Iterable[Pair]) -> Iterator[list[Pair]]:
+    def cost(pair: Pair) -> int:
+        size = len(pair.prompt.encode(errors="replace"))
+        return _BYTES_A_PAIR + size * (_LESSON_FACTOR if pair.lesson else 1)
+
+    return in_batches(pairs, cost, _BYTES_A_BATCH)
 
 
 def is_plain_talk(reply: str) -> bool:

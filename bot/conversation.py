@@ -34,6 +34,10 @@ class Conversation:
         self._listed: dict[str, str] = {}  # titles, by chat
 
     async def handle(self, message: Message) -> Response | None:
+        with self.store.database.priority.urgent():
+            return await self._handle(message)
+
+    async def _handle(self, message: Message) -> Response | None:
         name, argument = parse(message.text) or ("", message.text)
         call = await self._call(message, argument)
         if call.membership.is_blocked and name not in PRIVACY_COMMANDS:
@@ -90,7 +94,7 @@ class Conversation:
 
     async def moved(self, old: str, new: str) -> None:
         await self.store.people.move_chat(old, new)
-        self.services.model_service.forget_chat(new)
+        self.services.model_service.chats.doubt(new)
 
     async def _list_for_owners(self, chat: Chat) -> None:
         """Owners may look into groups, and into the terminal's chat, which is their own."""
@@ -112,7 +116,7 @@ class Conversation:
             with suppress(ErasedMeanwhile):
                 return await self._replier.respond(call)
             # The reply drew on words that are gone, so what is in memory must not be trusted.
-            self.services.model_service.forget_chat(call.chat)
+            self.services.model_service.chats.doubt(call.chat)
             call = await self._call(call.message, call.argument)
         return None
 
@@ -139,10 +143,10 @@ async def open_conversation(
         service = ModelService(settings, store)
         lessons = Lessons(store, service)
         services = Services(settings, store, service, lessons, Learner(store, service, lessons))
-        await store.log.expire(settings.storage.keep_days)
+        await _expire(store, settings.storage.keep_days)
         expiry = asyncio.create_task(_keep_expiring(store, settings.storage.keep_days))
         try:
-            await service.refresh((await store.people.membership("", None)).revision.everywhere)
+            await service.live.start((await store.people.membership("", None)).revision)
             commands = commands or Commands(has_llm=bool(settings.llm.base_url))
             yield Conversation(services, commands, Skills() if skills is None else skills)
         finally:
@@ -150,10 +154,16 @@ async def open_conversation(
             service.close()
 
 
+async def _expire(store: Store, keep_days: float) -> None:
+    await store.eraser.catch_up()  # one that another program began and did not finish
+    await store.log.expire(keep_days)
+    await store.inbox.expire()
+
+
 async def _keep_expiring(store: Store, keep_days: float) -> None:
     while True:
         await asyncio.sleep(_EXPIRY_SECONDS)
         try:
-            await store.log.expire(keep_days)
+            await _expire(store, keep_days)
         except StorageError as error:
             _log.error("%s", error)

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import partial
 
 from bot.commands.call import Services
+from bot.lessons import LONGEST_QUESTION
 from nlp.index.groups import like_ones
 from nlp.query import ChatContext, Query
 from nlp.reply import Reply
-from nlp.responder import Responder
 from storage.usage import Miss, MissKind
 
 _MISSES_READ = 500  # the newest
@@ -33,16 +33,15 @@ async def missed(services: Services, chat: str, most: int) -> list[Missed]:
     service, store = services.model_service, services.store
     misses = await store.usage.misses(chat, _MISSES_READ)
     held = await service.pairs_of(chat, (await store.people.membership(chat, None)).revision)
-    responder = service.responder
+    responder, threads = service.responder, service.threads
 
-    def grouped() -> list[list[Miss]]:
-        readings = responder.models.encoder.read([miss.text for miss in misses])
-        return [[misses[place] for place in group] for group in like_ones(readings, _ALIKE)]
+    def answered_now(text: str) -> Reply | None:
+        return responder.answer(responder.read([text], ChatContext(held.lessons)))
 
-    def described(group: list[Miss]) -> Missed | None:
+    async def described(group: list[Miss]) -> Missed | None:
         texts = list(dict.fromkeys(miss.text for miss in group))[:_CHECKED]
-        context = ChatContext(held.lessons)
-        replies = {text: responder.answer(responder.read([text], context)) for text in texts}
+        found = await threads.collect(answered_now(text[:LONGEST_QUESTION]) for text in texts)
+        replies = dict(zip(texts, found, strict=True))
         answered = {text for text, reply in replies.items() if reply and reply.origin.is_answer}
         group = [m for m in group if m.text not in answered or m.kind is MissKind.DISLIKED]
         if not group:
@@ -56,11 +55,15 @@ async def missed(services: Services, chat: str, most: int) -> list[Missed]:
             [miss.turn for miss in group], texts, shown, {m.kind for m in group}, title, lesson
         )
 
-    found: list[Missed] = []
-    for group in sorted(await service.run(grouped), key=len, reverse=True):
-        if len(found) < most and (each := await service.run(partial(described, group))):
-            found.append(each)
-    return found
+    read = responder.models.encoder.read
+    readings = await threads.collect_aside(read([miss.text])[0] for miss in misses)
+    groups = await threads.run_aside(partial(like_ones, readings, _ALIKE))
+    listed: list[Missed] = []
+    for places in sorted(groups, key=len, reverse=True):
+        await store.database.priority.give_way()
+        if len(listed) < most and (each := await described([misses[place] for place in places])):
+            listed.append(each)
+    return listed
 
 
 async def try_reply(
@@ -70,16 +73,13 @@ async def try_reply(
     service, store = services.model_service, services.store
     membership = await store.people.membership(chat or "", None)
     held = await service.pairs_of(chat or "", membership.revision)
-    rejected = await store.complaints.rejected(chat or "", history[-1], is_logged=True)
+    rejected = await store.complaints.rejected(chat or "", history[-1])
     context = ChatContext(
         held.lessons,
         held.talk,
         lambda text, origin: rejected.holds(text, needs_admin=origin.is_answer),
         answers_only=membership.settings.answers_only,
     )
-
-    def stages(responder: Responder) -> tuple[Query, Reply]:
-        query = responder.read(history, context)
-        return query, responder.answer(query) or responder.talk(query)
-
-    return await service.run(partial(stages, service.responder))
+    query, reply = await service.first_stages(service.responder, history, context, False)
+    assert reply
+    return query, reply

@@ -3,6 +3,7 @@
 from collections import OrderedDict
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from bot.chat_pairs import is_plain_talk
 from bot.events import Message
@@ -90,12 +91,13 @@ class Learner:
             return False
         responder, texts = self._service.responder, [prompt.text, reply.text]
         blocklist = responder.gate.blocklist
-        if any(await self._service.run(lambda: objections(texts, blocklist, responder.danger))):
+        check = partial(objections, texts, blocklist, responder.danger)
+        if any(await self._service.threads.run_aside(check)):
             return False
         with suppress(ErasedMeanwhile):
             if change := await self._store.pairs.learn(chat, kind, prompt.id, reply.id, actor):
                 # An answer to the bot is for other chats, after a retrain.
                 recalled = change.added if kind is not Kind.ANSWER else ()
-                await self._service.apply(chat, replace(change, added=recalled))
+                await self._service.chats.apply(chat, replace(change, added=recalled))
                 return True
         return False

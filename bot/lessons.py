@@ -1,28 +1,30 @@
 """What admins do with a chat's lessons. Each function gives values, for any interface to show."""
 
-import asyncio
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import partial
 
 from bot.chat_pairs import is_plain_talk
 from bot.formatting import Formatting
+from bot.lesson_export import csv_lines
 from bot.model_service import ModelService
+from bot.worker import run_apart
 from nlp.answers.titles import is_distinctive
 from nlp.errors import NlpError
 from nlp.query import ChatContext
 from nlp.reply import Danger
 from nlp.text.normalize import canonical, normalize
 from storage.errors import LessonRefused, Objection
-from storage.lessons import Taught
+from storage.lessons import MOST_PHRASINGS, Taught
 from storage.store import Store
-from storage.values import Actor, Lesson, LessonDraft, Turn
+from storage.values import Actor, LessonDraft, Turn
 
 LONGEST_QUESTION, LONGEST_ANSWER = 1000, 4096
-_AT_ONCE = 20  # lessons checked or stored in one go, so that other chats come in between
+LARGEST_FILE = 10 << 20  # bytes
+_PHRASINGS_A_STEP = 10
 _SAME_QUESTION = 0.6  # cosine from which two questions with one short answer are one lesson
 _COMMAND = re.compile(r"/\w+(?:@\w+)?(?:\s|$)")
 
@@ -66,19 +68,21 @@ class Lessons:
     async def teach(self, chat: str, teacher: Actor, new: Sequence[NewLesson]) -> list[Taught]:
         """Raises UnfitLesson before anything is stored, or LessonRefused."""
         for lesson in new:
-            if flaw := await self._service.run(partial(self._flaw, lesson, teacher)):
+            if flaw := await self._flaw(lesson, teacher):
                 raise UnfitLesson(flaw)
         taught, settled = [], set[int]()
         for lesson in new:
             if not teacher.is_admin:
                 await self._refuse_rival(chat, teacher, lesson)
             joined = await self._joining(chat, teacher, lesson)
-            taught += await self._store_lessons(chat, teacher, [joined], settled)
+            taught.append(await self._store_lesson(chat, teacher, joined, settled))
         return taught
 
     async def unteach(self, chat: str, actor: Actor, lesson: int) -> None:
         """Raises LessonRefused."""
-        await self._service.apply(chat, await self._store.lessons.unteach(chat, actor, lesson))
+        await self._service.chats.apply(
+            chat, await self._store.lessons.unteach(chat, actor, lesson)
+        )
 
     async def edit(
         self, chat: str, admin: Actor, number: int, questions: Sequence[str], answer: str
@@ -93,90 +97,87 @@ class Lessons:
         changed = None if answer == lesson.answer else answer
         await self.teach(chat, admin, [NewLesson(new, changed, lesson=number)])
         change = await self._store.lessons.keep_phrasings(chat, admin, number, questions)
-        await self._service.apply(chat, change)
+        await self._service.chats.apply(chat, change)
 
     async def copy(self, source: str, lesson: int, target: str, owner: Actor) -> None:
-        await self._service.apply(
+        await self._service.chats.apply(
             target, await self._store.lessons.copy(source, lesson, target, owner)
         )
 
-    async def search(self, chat: str, text: str) -> list[Lesson]:
-        """Those that hold every word of the text, newest first."""
-        lessons, wanted = await self._store.lessons.newest(chat), normalize(text).split()
-
-        def holds(lesson: Lesson) -> bool:
+    async def search(self, chat: str, text: str) -> list[int]:
+        """The numbers of those that hold every word of the text, newest first."""
+        wanted, found = normalize(text).split(), []
+        async for lesson in self._store.lessons.every(chat):
             content = normalize("\n".join([*lesson.questions, lesson.answer]))
-            return all(word in content for word in wanted)
-
-        return await asyncio.to_thread(lambda: list(filter(holds, lessons)))
+            if all(word in content for word in wanted):
+                found.append(lesson.id)
+        return found[::-1]
 
     async def import_file(self, chat: str, admin: Actor, name: str, content: bytes) -> Imported:
         """Adds to the chat's lessons, and replaces those with the same question."""
-        from nlp.corpus.answer_files import read_answers
-
-        rows, unread = await asyncio.to_thread(read_answers, name, content)
-        done = await self.add_many(chat, admin, [NewLesson(*row) for row in rows])
+        rows, unread = await run_apart(_read_file, name, content)
+        done = await self.add_many(chat, admin, (NewLesson(*row) for row in rows))
         return replace(done, unread=unread)
 
-    async def add_many(self, chat: str, admin: Actor, new: Sequence[NewLesson]) -> Imported:
+    async def add_many(self, chat: str, admin: Actor, new: Iterable[NewLesson]) -> Imported:
         """One that cannot be taught is counted and left out."""
         left_out, settled = Counter[Flaw | Objection](), set[int]()
-        for start in range(0, len(new), _AT_ONCE):
-            batch = new[start : start + _AT_ONCE]
-            flaws = await self._service.run(partial(self._flaws, batch, admin))
-            left_out.update(filter(None, flaws))
-            fit = [lesson for lesson, flaw in zip(batch, flaws, strict=True) if not flaw]
-            for lesson in fit:
+        for lesson in (part for whole in new for part in _in_parts(whole, MOST_PHRASINGS)):
+            if flaw := await self._flaw(lesson, admin):
+                left_out[flaw] += 1
+                continue
+            number = None
+            for part in _in_parts(lesson, _PHRASINGS_A_STEP):
                 try:
-                    await self._store_lessons(chat, admin, [lesson], settled)
+                    part = replace(part, lesson=number)
+                    number = (await self._store_lesson(chat, admin, part, settled)).lesson.id
                 except LessonRefused as refusal:
                     left_out[refusal.objection] += 1
         return Imported(len(settled), left_out)
 
     async def export_file(self, chat: str) -> bytes:
         """As CSV that import_file reads, oldest first."""
-        from nlp.corpus.answer_files import write_answers
+        lessons = [lesson async for lesson in self._store.lessons.every(chat)]
+        return b"".join(await self._service.threads.collect_aside(csv_lines(lessons)))
 
-        def row(lesson: Lesson) -> tuple[Sequence[str], str, list[str]]:
-            spans = Formatting.decode(lesson.formatting).spans
-            return lesson.questions, lesson.answer, [span.url for span in spans if span.url]
-
-        lessons = await self._store.lessons.newest(chat)
-        return await asyncio.to_thread(write_answers, list(map(row, reversed(lessons))))
-
-    async def _store_lessons(
-        self, chat: str, teacher: Actor, new: Sequence[NewLesson], settled: set[int]
-    ) -> list[Taught]:
-        taught, change = await self._store.lessons.teach(
-            chat, teacher, list(map(_draft, new)), settled
-        )
-        await self._service.apply(chat, change)
+    async def _store_lesson(
+        self, chat: str, teacher: Actor, new: NewLesson, settled: set[int]
+    ) -> Taught:
+        if settled:
+            await self._store.database.priority.give_way()
+        (taught,), change = await self._store.lessons.teach(chat, teacher, [_draft(new)], settled)
+        await self._service.chats.apply(chat, change)
         return taught
 
-    def _flaws(self, lessons: Sequence[NewLesson], teacher: Actor) -> list[Flaw | None]:
-        return [self._flaw(lesson, teacher) for lesson in lessons]
+    async def _flaw(self, lesson: NewLesson, teacher: Actor) -> Flaw | None:
+        flaws = await self._service.threads.collect_aside(self._flaws(lesson, teacher))
+        return min(filter(None, flaws), key=list(Flaw).index, default=None)
 
-    def _flaw(self, lesson: NewLesson, teacher: Actor) -> Flaw | None:
-        responder, answers = (
-            self._service.responder,
-            [] if lesson.answer is None else [lesson.answer],
-        )
+    def _flaws(self, lesson: NewLesson, teacher: Actor) -> Iterator[Flaw | None]:
+        """Text by text, since a lesson may have many."""
+        responder = self._service.responder
+        answers = [] if lesson.answer is None else [lesson.answer]
         texts = [*lesson.asked, *answers]
         if not all(map(str.strip, texts)) or (lesson.lesson is None and len(texts) < 2):
-            return Flaw.EMPTY
+            yield Flaw.EMPTY
         is_long = any(len(question) > LONGEST_QUESTION for question in lesson.asked)
         if is_long or len(lesson.answer or "") > LONGEST_ANSWER:
-            return Flaw.TOO_LONG
+            yield Flaw.TOO_LONG
+            return
         links = [span.url for span in lesson.formatting.spans] if lesson.formatting else []
-        if any(_COMMAND.match(t) or responder.gate.blocklist.blocks(t) for t in texts + links):
-            return Flaw.UNFIT
         if not teacher.is_admin and (any(links) or not all(map(is_plain_talk, answers))):
-            return Flaw.UNFIT
-        risks = responder.danger.assess_texts(lesson.asked if teacher.is_admin else texts)
-        if any(risk.danger is Danger.SELF_HARM for risk in risks[: len(lesson.asked)]):
-            return Flaw.SELF_HARM
-        is_risky = any(risk.danger or risk.is_offensive for risk in risks)
-        return Flaw.UNFIT if is_risky and not teacher.is_admin else None
+            yield Flaw.UNFIT
+        for text in texts + links:
+            is_unfit = _COMMAND.match(text) or responder.gate.blocklist.blocks(text)
+            yield Flaw.UNFIT if is_unfit else None
+        for text in lesson.asked if teacher.is_admin else texts:
+            (risk,) = responder.danger.assess_texts([text])
+            if risk.danger is Danger.SELF_HARM and text not in answers:
+                yield Flaw.SELF_HARM
+                return
+            yield (
+                Flaw.UNFIT if (risk.danger or risk.is_offensive) and not teacher.is_admin else None
+            )
 
     async def _refuse_rival(self, chat: str, member: Actor, lesson: NewLesson) -> None:
         """A member cannot take over someone's answer by teaching a rewording of its question."""
@@ -191,7 +192,7 @@ class Lessons:
             row = reply.pairs[0].row
             return row is None or held.by_id[row].by != person
 
-        if await self._service.run(lambda: any(map(is_taken, lesson.asked))):
+        if await self._service.threads.run(lambda: any(map(is_taken, lesson.asked))):
             raise LessonRefused(Objection.SOMEONE_ELSES)
 
     async def _joining(self, chat: str, teacher: Actor, new: NewLesson) -> NewLesson:
@@ -202,16 +203,28 @@ class Lessons:
         same = [
             each for each in await lessons.with_answer(chat, new.answer, 5) if not each.formatting
         ]
+        same = [each for each in same if len(each.questions) < MOST_PHRASINGS]
         if not same or await lessons.with_question(chat, new.asked[0]):
             return new
         if not is_distinctive(new.answer):
             titles = [new.asked[0], *(each.questions[0] for each in same)]
-            asked, *known = await self._service.run(
+            asked, *known = await self._service.threads.run_aside(
                 partial(self._service.models.embedder.read, titles)
             )
             alike = [asked.vector @ title.vector >= _SAME_QUESTION for title in known]
             same = [each for each, is_alike in zip(same, alike, strict=True) if is_alike]
         return replace(new, lesson=same[0].id) if same else new
+
+
+def _in_parts(lesson: NewLesson, most: int) -> list[NewLesson]:
+    starts = range(0, max(1, len(lesson.questions)), most)
+    return [replace(lesson, questions=lesson.questions[start : start + most]) for start in starts]
+
+
+def _read_file(name: str, content: bytes) -> tuple[list[tuple[list[str], str]], Counter[str]]:
+    from nlp.corpus.answer_files import read_answers  # only the worker needs the file readers
+
+    return read_answers(name, content)
 
 
 def _draft(new: NewLesson) -> LessonDraft:

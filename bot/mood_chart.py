@@ -9,6 +9,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 _WIDTH, _HEIGHT = 1600, 900  # drawn at twice the size, for smooth edges
 _LEFT, _RIGHT, _TOP, _BOTTOM = 190, 1560, 90, 740
+_MOST_DOTS = 80  # in a day; more would only hide each other
 _COLOURS = {-1: "#d9654f", 0: "#9aa3ad", 1: "#2f9e77"}
 
 
@@ -23,8 +24,9 @@ def draw_moods(by_day: Mapping[date, Sequence[float]]) -> bytes:
     for index, (day, scores) in enumerate(by_day.items()):
         middle = _LEFT + step * (index + 0.5)
         pen.text((middle, _BOTTOM + 95), f"{day:%m-%d}", "#39424c", font, "mm")
-        for place, score in enumerate(reversed(scores)):
-            across = middle + step * 0.7 * ((place + 0.5) / len(scores) - 0.5)
+        shown = scores[:: 1 + len(scores) // _MOST_DOTS]
+        for place, score in enumerate(shown):
+            across = middle + step * 0.7 * ((place + 0.5) / len(shown) - 0.5)
             pen.circle((across, _height(score)), 10, _colour(score) + "70")
         if scores:
             means.append((middle, fmean(scores)))

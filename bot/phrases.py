@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from nlp.text.language import Language, language_of
-from nlp.text.normalize import converter
+from nlp.text.normalize import to_traditional
 from storage.values import Membership
 
 _TRADITIONAL_TAGS = {"hant", "tw", "hk", "mo"}
@@ -19,7 +19,7 @@ def catalogue() -> dict[str, dict[str, str]]:
 def phrase(key: str, language: Language, /, **values: object) -> str:
     template = catalogue()[key][language[:2]]
     if language == "zh-Hant":
-        template = converter("s2twp").convert(template)
+        template = to_traditional(template, with_taiwan_words=True)
     return template.format(**values)
 
 

@@ -23,8 +23,9 @@ from nlp.responder import Responder
 from nlp.text.cues import is_question
 from nlp.text.ellipsis import is_about_the_bot
 from nlp.text.language import language_of
+from storage.log import Heard
 from storage.usage import MissKind, Use
-from storage.values import Ingredients, Level, Pair, Turn
+from storage.values import Ingredients, Level, Pair, Said, Turn
 
 _PLEASANTRY = 3  # words, as in "what's up?"
 _SURE_ENOUGH_TO_JOIN_IN = 0.75
@@ -44,24 +45,22 @@ class Replier:
     async def respond(self, call: Call) -> Response | None:
         message = call.message
         async with self._at_once:
-            turn, is_new = await self._hear(call)
-            # Handled before, by a process that was then stopped.
-            if turn and not is_new and (said := await self._store.log.reply_to(turn.id)):
-                return Response(said.text, turn=said.id)
-            context = await self._learn_and_recall_context(message, turn)
+            heard = await self._store.log.hear(_said(call))
+        turn, context = heard.turn, _context(message, heard)
+        # Handled before, by a process that was then stopped.
+        if turn and not heard.is_new and (said := await self._store.log.reply_to(turn.id)):
+            return Response(said.text, turn=said.id)
+        await self._learn(message, heard, context)
         if not self._considers(call):
             return None
         held = await self._service.pairs_of(message.chat.id, call.membership.revision)
-        responder = self._service.responder
-        async with self._at_once:
-            chat = await self._chat_context(call, held, turn, bool(context))
-            history = [*(earlier.text for earlier in context), message.text]
-            asks_skills = bool(self._skills) and message.addressed
-            stages = partial(_first_stages, responder, history, chat, asks_skills)
-            query, reply = await self._service.run(stages)
+        responder, asks_skills = self._service.responder, bool(self._skills) and message.addressed
+        chat = _chat_context(call, held, heard, await self._facts(call, heard, bool(context)))
+        history = [*(earlier.text for earlier in context), message.text]
+        query, reply = await self._service.first_stages(responder, history, chat, asks_skills)
         if asks_skills and (reply is None or reply.origin in (Origin.FALLBACK, Origin.OFFER)):
             reply = await self._skill_reply(responder, query, message) or reply
-        reply = reply or await self._service.run(partial(responder.talk, query))
+        reply = reply or await self._service.threads.run(partial(responder.talk, query))
         if not (message.addressed or _is_worth_saying_unasked(reply, chat)):
             return None
         read, question = [*context[-1:], turn], None
@@ -72,7 +71,6 @@ class Replier:
                 responder, query, sent := llm.own_conversation(context, turn)
             ):
                 reply, read = written, list(sent)
-        # With no place in the queue, or finished replies would wait and then go out in a burst.
         pairs = _personal_pairs(reply, held)
         ingredients = _ingredients(reply, pairs, responder, read)
         said_id = await self._log_reply(message, turn, query, reply, ingredients, pairs)
@@ -105,61 +103,27 @@ class Replier:
             text and is_plain_talk(text) and responder.gate.passes(text, Origin.LLM, query.chat)
         ):
             return None
-        (risk,) = await self._service.run(partial(responder.danger.assess_texts, [text]))
+        (risk,) = await self._service.threads.run_aside(
+            partial(responder.danger.assess_texts, [text])
+        )
         return None if risk.is_offensive else Reply(text, Origin.LLM, 1.0)
 
-    async def _hear(self, call: Call) -> tuple[Turn | None, bool]:
-        """The message's turn if it may be logged, and whether that is new."""
-        message, log = call.message, self._store.log
-        if not message.sender or not (message.addressed or call.membership.level > Level.OFF):
-            return None, True
-        where = (message.chat.id, message.chat.thread, message.sender.id, message.id)
-        if turn := await log.hear(*where, message.text, message.addressed, message.forwarded):
-            return turn, True
-        return await log.find(message.chat.id, message.id), False
-
-    async def _learn_and_recall_context(self, message: Message, turn: Turn | None) -> list[Turn]:
-        """Gives the earlier turns, the person's and the bot's by turns, ending with the bot's."""
-        chat, sender, log = message.chat, message.sender, self._store.log
-        quoted = await log.find(chat.id, message.quote.id) if message.quote else None
-        if not chat.private:
-            await self._services.learner.overhear(message, turn, quoted)
-        if not message.addressed or sender is None:
-            return []
-        recent = await log.recent(chat.id, chat.thread, sender.id)
-        context = [each for two in pairwise(recent) if two[1].answers == two[0].id for each in two]
-        if quoted and quoted.origin and quoted not in context[-1:]:
-            context = [quoted]
-        if turn and context:
-            await self._services.learner.answered(chat.id, sender.actor(), context, turn)
-        return context
+    async def _learn(self, message: Message, heard: Heard, context: list[Turn]) -> None:
+        learner = self._services.learner
+        if not message.chat.private:
+            await learner.overhear(message, heard.turn, heard.quoted)
+        if message.sender and heard.turn and context:
+            await learner.answered(message.chat.id, message.sender.actor(), context, heard.turn)
 
     def _considers(self, call: Call) -> bool:
         settings = call.membership.settings
         return call.message.addressed or settings.answers_only or random.random() < settings.join_in
 
-    async def _chat_context(
-        self, call: Call, held: ChatPairs, turn: Turn | None, has_context: bool
-    ) -> ChatContext:
-        message, membership = call.message, call.membership
-        rejected = await self._store.complaints.rejected(message.chat.id, message.text, bool(turn))
-
-        def is_rejected(text: str, origin: Origin) -> bool:
-            return rejected.holds(text, needs_admin=origin.is_answer and not message.chat.private)
-
-        facts: list[str] = []
-        if message.sender and message.addressed:
-            facts = await self._store.memories.recall(call.chat, message.sender.id, has_context)
-        locale = message.sender.locale if message.sender else ""
-        return ChatContext(
-            held.lessons,
-            held.talk,
-            is_rejected,
-            language_for(membership.language) or reader_language(membership, locale),
-            may_generate=turn is not None,
-            answers_only=membership.settings.answers_only,
-            facts=[Fact(**json.loads(fact)) for fact in facts],
-        )
+    async def _facts(self, call: Call, heard: Heard, has_context: bool) -> list[Fact]:
+        lasting = [each.fact for each in heard.memories if each.is_kept or has_context]
+        if len(lasting) < len(heard.memories):
+            await self._store.memories.lapse(call.chat, call.person.id)
+        return [Fact(**json.loads(fact)) for fact in lasting]
 
     async def _skill_reply(
         self, responder: Responder, query: Query, message: Message
@@ -215,11 +179,46 @@ class Replier:
         return consent_question(call) if ask else None
 
 
-def _first_stages(
-    responder: Responder, history: list[str], chat: ChatContext, stop_for_skills: bool
-) -> tuple[Query, Reply | None]:
-    query = responder.read(history, chat)
-    return query, responder.answer(query) or (None if stop_for_skills else responder.talk(query))
+def _said(call: Call) -> Said:
+    message = call.message
+    return Said(
+        message.chat.id,
+        message.sender.id if message.sender else None,
+        message.id,
+        message.text,
+        message.chat.thread,
+        message.quote.id if message.quote else "",
+        message.addressed,
+        message.forwarded,
+        is_logged=message.addressed or call.membership.level > Level.OFF,
+    )
+
+
+def _context(message: Message, heard: Heard) -> list[Turn]:
+    """The earlier turns, the person's and the bot's by turns, ending with the bot's."""
+    if not (message.addressed and message.sender):
+        return []
+    exchanges = (two for two in pairwise(heard.recent) if two[1].answers == two[0].id)
+    context, quoted = [turn for two in exchanges for turn in two], heard.quoted
+    return [quoted] if quoted and quoted.origin and quoted not in context[-1:] else context
+
+
+def _chat_context(call: Call, held: ChatPairs, heard: Heard, facts: list[Fact]) -> ChatContext:
+    message, membership = call.message, call.membership
+
+    def is_rejected(text: str, origin: Origin) -> bool:
+        return heard.rejected.holds(text, needs_admin=origin.is_answer and not message.chat.private)
+
+    locale = message.sender.locale if message.sender else ""
+    return ChatContext(
+        held.lessons,
+        held.talk,
+        is_rejected,
+        language_for(membership.language) or reader_language(membership, locale),
+        may_generate=heard.turn is not None,
+        answers_only=membership.settings.answers_only,
+        facts=facts,
+    )
 
 
 def _is_worth_saying_unasked(reply: Reply, chat: ChatContext) -> bool:

@@ -2,10 +2,12 @@
 
 import asyncio
 import getpass
+import io
 import os
 import sys
 import threading
 import time
+import zipfile
 from collections.abc import AsyncIterator
 from contextlib import suppress
 
@@ -50,7 +52,11 @@ def _show(console: Console, response: Response, typed: bool) -> None:
     console.print(text)
     # Shown and not saved: a file would be personal words lying about unencrypted.
     if response.attachment and not response.attachment.is_picture:
-        console.print(Text(printable(response.attachment.content.decode("utf-8-sig"))))
+        content = response.attachment.content
+        if response.attachment.name.endswith(".zip"):
+            with zipfile.ZipFile(io.BytesIO(content)) as archive:
+                content = archive.read(archive.namelist()[0])
+        console.print(Text(printable(content.decode("utf-8-sig"))))
 
 
 async def _lines(typed: bool) -> AsyncIterator[str]:

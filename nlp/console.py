@@ -65,6 +65,12 @@ def run_command(app: Callable[[list[str]], object]) -> None:
         sys.exit(f"{error.filename or 'Cannot go on'}: {error.strerror or error}.")
 
 
+def lower_priority() -> None:
+    """For long work, so that a bot on the same machine gets the processor first."""
+    if sys.platform != "win32":
+        os.nice(10)
+
+
 def require_training() -> None:
     if not all(find_spec(name) for name in ("torch", "onnx")):
         raise NlpError(

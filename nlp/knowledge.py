@@ -10,6 +10,7 @@ from nlp.index.entry import Index
 from nlp.index.ranker import Ranker
 from nlp.models.folder import SHIPPED
 from nlp.seq2seq.model import SHIPPED_SEQ2SEQ, Seq2Seq
+from nlp.text.vocabulary import WRITING
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +28,13 @@ class Models:
         encoder, embedder = load_encoder(), Embedder(SHIPPED / EMBEDDER)
         tagger, writer = Tagger(SHIPPED / TAGGER, embedder), Seq2Seq(SHIPPED_SEQ2SEQ, encoder)
         return cls(encoder, embedder, tagger, ranker, writer)
+
+    def warm_up(self) -> None:
+        """Each network loads at first use, which a server should not leave to someone's message."""
+        (reading,) = self.encoder.read(["你好"])
+        self.embedder.read([reading.text])
+        self.tagger.tag(reading.words)
+        self.writer.copy_chances(self.writer.read(reading.words), [[WRITING]])
 
 
 @cache

@@ -1,11 +1,14 @@
 """A message as the stages of the responder see it."""
 
 import random
+import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cached_property
 
 from nlp.encoder.reading import Reading
+from nlp.encoder.transformers import Tags
 from nlp.facts import Fact, with_told
 from nlp.index.entry import Index
 from nlp.reply import Danger, Origin
@@ -43,11 +46,12 @@ class Risk:
     chance: float = 0.0  # that the danger is real
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Query:
     text: str  # whole
     earlier: Sequence[str]  # the person's and the bot's turns by turns, the bot's last
     reading: Reading
+    tags: Tags
     risk: Risk
     language: Language
     chat: ChatContext
@@ -71,14 +75,21 @@ class Query:
         """Newest first."""
         return self.earlier[::-2]
 
+    @cached_property
+    def said_lately(self) -> list[str]:
+        """The bot's turns in canonical form, newest first."""
+        return [canonical(window(turn)) for turn in self.said_by_bot]
+
     def chance(self) -> random.Random:
         """Seeded by the conversation, so that the same one gets the same reply."""
-        seed = canonical("".join(map(window, [*self.earlier, self.text])))
-        return random.Random(seed.encode(errors="replace"))
+        seed = f"{len(self.earlier)} {self.said_lately[:1]} {canonical(window(self.text))}"
+        return random.Random(zlib.crc32(seed.encode(errors="replace")))
 
     def freshest(self, texts: Sequence[str]) -> list[str]:
         """Shuffled, with those that the bot has said most recently last."""
-        said = [canonical(window(turn)) for turn in self.said_by_bot]
+        if len(texts) == 1:
+            return list(texts)
+        said = self.said_lately
 
         def age(text: str) -> int:
             key = canonical(window(text)) if said else ""

@@ -7,6 +7,7 @@ from hashlib import blake2b
 from typing import Literal
 
 Source = Literal["taught", "recalled", "generated", "fallback"]
+HIDDEN_TITLE = "…"  # stands for a question that holds a blocked word
 
 
 class Origin(StrEnum):

@@ -17,6 +17,7 @@ from nlp.settings import Mode, ReplySettings, Settings
 from nlp.talk.scoring import score_replies
 from nlp.talk.stage import Talk
 from nlp.text.language import language_of
+from nlp.text.segment import words
 from nlp.text.window import window
 
 _TURNS_READ = 13
@@ -43,33 +44,32 @@ class Responder:
 
     def talk(self, query: Query) -> Reply:
         """Memory, small talk, or else an honest word that there is nothing to say."""
+        if reply := self.safety.guarded_reply(query) or self._memory.reply(query):
+            return reply
+        # "Where is my card?" sounds like a question for memory, but is likelier meant for a FAQ.
+        never_told = self._memory.never_told(query)
         return (
-            self.safety.guarded_reply(query)
-            or self._memory.reply(query)
-            or self._unless_answered(query, self._memory.never_told(query))
-            or self.small_talk.reply(query)
+            (None if never_told else self.small_talk.reply(query))
             or self.answers.last_resort(query)
+            or never_told
             or self.small_talk.fallback(query)
         )
 
     def read(self, history: Sequence[str], chat: ChatContext | None = None) -> Query:
-        """One pass of the encoder: words, vector, mood and danger."""
+        """One pass each of the encoder and the tagger: meaning, mood, danger and likely moves."""
         *earlier, text = _checked(history)
-        chat = chat or ChatContext()
+        chat, before = chat or ChatContext(), window(earlier[-1]) if earlier else ""
         (reading,) = self.models.encoder.read([text])
-        risk = self.safety.in_context(self.danger.assess(reading), earlier)
+        tags = self.models.tagger.tag(reading.words, words(before))
+        risk = self.safety.in_context(self.danger.assess(reading, tags), earlier)
         usual = chat.language or (language_of(window(earlier[-2])) if len(earlier) > 1 else None)
-        query = Query(text, earlier, reading, risk, language_of(window(text), usual), chat)
+        query = Query(text, earlier, reading, tags, risk, language_of(window(text), usual), chat)
         return self._memory.with_facts(query, history)
 
     def score(self, history: Sequence[str], candidates: Sequence[str]) -> list[float]:
         """How well each candidate follows the history. Higher is better."""
         *_, before, message = "", *_checked(history)
         return score_replies(self.models, self.knowledge.seq2seq, message, before, candidates)
-
-    def _unless_answered(self, query: Query, reply: Reply | None) -> Reply | None:
-        """A question such as "where is my card?" is likelier meant for a FAQ than for memory."""
-        return reply and (self.answers.last_resort(query) or reply)
 
     def _is_known_talk(self, query: Query) -> bool:
         """A mere offer gives way to what is sure."""

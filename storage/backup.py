@@ -30,9 +30,6 @@ _CARRIED_OVER = (
     "UPDATE main.pairs SET approved = 0 WHERE (chat, prompt_key, reply_key) IN "
     "(SELECT chat, prompt_key, reply_key FROM now.pairs WHERE NOT approved)",
     "UPDATE main.members SET llm = ''",  # they may have said no since, so they are asked again
-    # A running bot reloads when the revision rises.
-    "UPDATE main.counters SET value = value + 1 + "
-    "(SELECT value FROM now.counters WHERE name = 'revision') WHERE name = 'revision'",
 )
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import bindparam, delete, func, select
+from sqlalchemy import Connection, bindparam, delete, func, select
 from sqlalchemy.dialects.sqlite import insert
 
 from storage.database import Database, Repository, in_thread
@@ -44,16 +44,9 @@ class Complaints(Repository):
             connection.execute(statement, row)
 
     @in_thread
-    def rejected(self, chat: str, prompt: str, is_logged: bool) -> Rejected:
-        key = self._database.text_key(prompt)
-        values = {
-            "chat": self._database.chat(chat),
-            "prompt_key": key,
-            "also": key if is_logged else UNASKED,
-        }
+    def rejected(self, chat: str, prompt: str) -> Rejected:
         with self._database.connect() as connection:
-            rows = sorted(connection.execute(_REJECTIONS, values), key=lambda row: row.by_admin)
-        return Rejected(self._database, {row.reply_key: row.by_admin for row in rows})
+            return rejected_for(self._database, connection, chat, prompt, is_logged=True)
 
     @in_thread
     def report(self, chat: str, person: str, lesson: int | None, reference: str, text: str) -> None:
@@ -69,7 +62,7 @@ class Complaints(Repository):
             connection.execute(insert(reports).on_conflict_do_nothing(), row)
 
     @in_thread
-    def reports(self, chat: str) -> list[Report]:
+    def reports(self, chat: str, most: int) -> list[Report]:
         """The most reported first."""
         its_lesson = (pairs.c.chat == reports.c.chat) & (pairs.c.lesson == reports.c.lesson)
         question = select(pairs.c.prompt).where(its_lesson).order_by(pairs.c.id).limit(1)
@@ -79,6 +72,7 @@ class Complaints(Repository):
             .where(reports.c.chat == self._database.chat(chat))
             .group_by(reports.c.lesson, reports.c.reference)
             .order_by(func.count().desc())
+            .limit(most)
         )
         with self._database.connect() as connection:
             return [
@@ -91,3 +85,12 @@ class Complaints(Repository):
     def dismiss_reports(self, chat: str) -> None:
         with self._database.connect() as connection:
             connection.execute(delete(reports).filter_by(chat=self._database.chat(chat)))
+
+
+def rejected_for(
+    database: Database, connection: Connection, chat: str, prompt: str, is_logged: bool
+) -> Rejected:
+    key = database.text_key(prompt)
+    values = {"chat": database.chat(chat), "prompt_key": key, "also": key if is_logged else UNASKED}
+    rows = sorted(connection.execute(_REJECTIONS, values), key=lambda row: row.by_admin)
+    return Rejected(database, {row.reply_key: row.by_admin for row in rows})

@@ -1,36 +1,54 @@
 """The SQLite connection, its migrations, and the keyed ids that every table uses."""
 
 import asyncio
+import json
 import sqlite3
-from collections.abc import Callable, Coroutine, Iterator
+import time
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
-from functools import partial, wraps
+from functools import lru_cache, partial, wraps
 from pathlib import Path
+from threading import get_ident
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from filelock import FileLock
-from sqlalchemy import URL, Connection, CursorResult, NullPool, create_engine, select, update
-from sqlalchemy.dialects.sqlite import insert
+from sqlalchemy import (
+    URL,
+    Connection,
+    CursorResult,
+    NullPool,
+    Select,
+    create_engine,
+    func,
+    select,
+)
 from sqlalchemy.exc import DBAPIError
 
 from storage import tables
 from storage.errors import StorageError
 from storage.keys import Cipher, load_cipher
+from storage.priority import Priority
 from storage.settings import DATABASE, StorageSettings
 from storage.staging import recover
 
 SCHEMA = "0002"  # the newest migration; knowing it saves importing Alembic at each start
-_PRAGMAS = ("journal_mode=WAL", "synchronous=NORMAL", "foreign_keys=ON", "secure_delete=ON")
+_PRAGMAS = (
+    *("journal_mode=WAL", "synchronous=NORMAL", "foreign_keys=ON", "secure_delete=ON"),
+    "cache_size=-1000",  # in KB, which is half the default; the system caches the file anyway
+)
 _LOCK_SECONDS = 60  # how long a statement waits for another program's write
+_PAGE = 50  # rows; about a millisecond's work
+_PAUSE = 2  # times a step's length, so that another program that waits finds the lock free
 
+Item = TypeVar("Item")
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 SomeRepository = TypeVar("SomeRepository", bound="Repository")
 
 
 class Database:
-    """One connection in one thread. SQLite has one writer, and a queue is fairer than retries."""
+    """One thread does all writing: SQLite has one writer, and a queue is fairer than retries."""
 
     def __init__(
         self, home: Path, settings: StorageSettings, canonical: Callable[[str], str] = str
@@ -44,25 +62,65 @@ class Database:
             self.cipher = load_cipher(settings, home, check)
             if version != SCHEMA or check is None:
                 _migrate(self.path, self.cipher)
+        self._keyed_id = lru_cache(maxsize=256)(self.cipher.keyed)  # a reply asks a dozen times
         self._engine = create_engine(
             "sqlite://", poolclass=NullPool, hide_parameters=True, creator=self._open
         )
         self._thread = ThreadPoolExecutor(1, "myna-database")
-        self._connection: Connection | None = None
+        self._scan_thread = ThreadPoolExecutor(1, "myna-database-scans")
+        self._connections: dict[int, Connection] = {}  # by thread
         self._is_closed = False
         self.aliases: dict[int, int] = {}
+        self.priority = Priority()
 
     async def run(self, work: Callable[[], Result]) -> Result:
-        if self._is_closed:
-            raise StorageError("Myna has stopped.")
-        return await asyncio.wrap_future(self._thread.submit(work))
+        return await self._run_in(self._thread, work)
+
+    async def scan(self, work: Callable[[], Result]) -> Result:
+        """For a read that goes through many rows and gives few, such as a count."""
+        return await self._run_in(self._scan_thread, work)
+
+    async def ids(self, query: Select[Any]) -> list[int]:
+        """What a query for one column of numbers gives, in rising order."""
+
+        def read() -> list[int]:
+            # As one value, which is many times faster than a row for each.
+            joined = select(func.group_concat(query.subquery().c[0]))
+            with self.connect() as connection:
+                return sorted(json.loads(f"[{connection.scalar(joined) or ''}]"))
+
+        return await self.scan(read)
+
+    async def pages(self, items: Sequence[Item]) -> AsyncIterator[Sequence[Item]]:
+        """A few at a time. Other chats' replies pass between two pages."""
+        for start in range(0, len(items), _PAGE):
+            if start:
+                await self.priority.give_way()
+            yield items[start : start + _PAGE]
+
+    async def write_in_steps(
+        self, items: Sequence[Item], write: Callable[[Connection, Sequence[Item]], object]
+    ) -> None:
+        """A transaction for each page."""
+
+        def step(page: Sequence[Item]) -> float:
+            started = time.monotonic()
+            with self.transaction() as connection:
+                write(connection, page)
+            return time.monotonic() - started
+
+        seconds = 0.0
+        async for page in self.pages(items):
+            await asyncio.sleep(seconds * _PAUSE)
+            seconds = await self.run(partial(step, page))
 
     @contextmanager
     def connect(self) -> Iterator[Connection]:
-        """A connection on which each statement stands alone. Only for work given to run."""
+        """A connection on which each statement stands alone. Only for work given to run or scan."""
         try:
-            self._connection = self._connection or self._engine.connect()
-            yield self._connection
+            if (thread := get_ident()) not in self._connections:
+                self._connections[thread] = self._engine.connect()
+            yield self._connections[thread]
         except BaseException as error:
             self._hang_up()  # which rolls back what was begun
             if isinstance(error, DBAPIError):
@@ -93,19 +151,26 @@ class Database:
 
     async def close(self) -> None:
         self._is_closed = True
-        hung_up = self._thread.submit(self._hang_up)
-        self._thread.shutdown(wait=False)
-        await asyncio.shield(asyncio.wrap_future(hung_up))
+        threads = (self._scan_thread, self._thread)
+        hung_up = [asyncio.wrap_future(thread.submit(self._hang_up)) for thread in threads]
+        for thread in threads:
+            thread.shutdown(wait=False)
+        await asyncio.shield(asyncio.gather(*hung_up))
 
     def person(self, person: str) -> int:
-        return self.cipher.keyed("person", person)
+        return self._keyed_id("person", person)
 
     def chat(self, chat: str) -> int:
-        keyed = self.cipher.keyed("chat", chat)
+        keyed = self._keyed_id("chat", chat)
         return self.aliases.get(keyed, keyed)
 
     def text_key(self, text: str) -> int:
         return self.cipher.keyed("text", self._canonical(text))
+
+    async def _run_in(self, thread: ThreadPoolExecutor, work: Callable[[], Result]) -> Result:
+        if self._is_closed:
+            raise StorageError("Myna has stopped.")
+        return await asyncio.wrap_future(thread.submit(work))
 
     def _open(self) -> sqlite3.Connection:
         connection = sqlite3.connect(self.path, _LOCK_SECONDS, isolation_level=None)
@@ -114,8 +179,7 @@ class Database:
         return connection
 
     def _hang_up(self) -> None:
-        connection, self._connection = self._connection, None
-        if connection:
+        if connection := self._connections.pop(get_ident(), None):
             with suppress(DBAPIError):
                 connection.close()
 
@@ -141,28 +205,23 @@ def in_thread(
     return run
 
 
+def in_scan_thread(
+    method: Callable[Concatenate[SomeRepository, Arguments], Result],
+) -> Callable[Concatenate[SomeRepository, Arguments], Coroutine[Any, Any, Result]]:
+    """The same for a method that only reads, and may take long."""
+
+    @wraps(method)
+    async def scan(
+        self: SomeRepository, /, *args: Arguments.args, **kwargs: Arguments.kwargs
+    ) -> Result:
+        return await self._database.scan(partial(method, self, *args, **kwargs))
+
+    return scan
+
+
 def new_id(inserted: CursorResult[Any]) -> int:
     """Not by RETURNING, which SQLite has only from 3.35."""
     return inserted.lastrowid
-
-
-def bump_revision(connection: Connection) -> None:
-    """Tell every running bot to reload what it may say."""
-    counters = tables.counters
-    connection.execute(
-        update(counters).where(counters.c.name == "revision").values(value=counters.c.value + 1)
-    )
-
-
-def chat_revision(connection: Connection, chat: int) -> int:
-    return connection.scalar(select(tables.chat_revisions.c.revision).filter_by(chat=chat)) or 0
-
-
-def bump_chat_revision(connection: Connection, chat: int) -> int:
-    """The same for one chat's pairs. Gives the new revision."""
-    row = {"chat": chat, "revision": chat_revision(connection, chat) + 1}
-    connection.execute(insert(tables.chat_revisions).prefix_with("OR REPLACE"), row)
-    return row["revision"]
 
 
 def inspect(path: Path) -> tuple[str | None, int | None]:

@@ -16,6 +16,7 @@ class Objection(StrEnum):
     NO_SUCH_LESSON = "There is no such lesson in that chat."
     SOMEONE_ELSES = "Only an admin may change someone else's lesson."
     NO_CONSENT = "The author of that question has not agreed to its being learned."
+    TOO_MANY_PHRASINGS = "A lesson may have 200 phrasings. Teach this one as a new lesson."
     BARRED = "That pair was dropped for good, or one of its authors is blocked."
 
 

@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import bindparam, delete, func, select, update
+from sqlalchemy import Connection, bindparam, delete, func, select, update
 from sqlalchemy.dialects.sqlite import insert
 
 from storage.database import Repository, in_thread, new_id
@@ -83,8 +83,9 @@ class Inbox(Repository):
         with self._database.connect() as connection:
             return {name or "waiting": count for name, count in connection.execute(query)}
 
-    @in_thread
-    def expire(self) -> None:
-        old = inbox.c.at < time.time() - _KEEP_SECONDS
-        with self._database.connect() as connection:
-            connection.execute(delete(inbox).where(old, ~_WAITS))
+    async def expire(self) -> None:
+        def remove(connection: Connection, ids: Sequence[int]) -> None:
+            connection.execute(delete(inbox).where(inbox.c.id.in_(ids)))
+
+        old = select(inbox.c.id).where(inbox.c.at < time.time() - _KEEP_SECONDS, ~_WAITS)
+        await self._database.write_in_steps(await self._database.ids(old), remove)

@@ -1,20 +1,27 @@
 """A chat's lessons. A lesson is the taught pairs that share its number: one for each phrasing."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import AsyncIterator, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, delete, exists, func, select, update
 
 from storage.authors import authors_of
 from storage.complaints import UNASKED
-from storage.database import Database, Repository, bump_chat_revision, chat_revision, in_thread
+from storage.database import Database, Repository, in_scan_thread, in_thread
 from storage.errors import LessonRefused, Objection
 from storage.filters import BLOCKED
 from storage.pairs import Side, add_pair, as_pair, is_barred, logged_side, pairs_where, remove_pairs
+from storage.revisions import (
+    bump_chat_revision,
+    chat_revision,
+)
 from storage.tables import members, pair_authors, pairs, rejections, reports
 from storage.values import Actor, Change, Kind, Lesson, LessonDraft, Level, Pair
+
+MOST_PHRASINGS = 200  # a lesson changes in one transaction, which other chats wait for
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +74,10 @@ class Lessons(Repository):
     def get(self, chat: str, lesson: int) -> Lesson | None:
         return next(iter(self._having(chat, pairs.c.lesson == lesson)), None)
 
+    @in_scan_thread
+    def with_numbers(self, chat: str, numbers: Sequence[int]) -> list[Lesson]:
+        return self._having(chat, pairs.c.lesson.in_(numbers))
+
     @in_thread
     def with_question(self, chat: str, question: str) -> Lesson | None:
         same = pairs.c.prompt_key == self._database.text_key(question)
@@ -77,11 +88,25 @@ class Lessons(Repository):
         same = pairs.c.reply_key == self._database.text_key(answer)
         return [each for each in self._having(chat, same, most=most) if each.answer == answer]
 
-    @in_thread
-    def newest(self, chat: str, skipped: int = 0, most: int | None = None) -> list[Lesson]:
+    @in_scan_thread
+    def newest(self, chat: str, skipped: int, most: int) -> list[Lesson]:
         return self._having(chat, skipped=skipped, most=most)
 
-    @in_thread
+    async def every(self, chat: str) -> AsyncIterator[Lesson]:
+        """Oldest first, without holding them all in memory."""
+        here = pairs.c.chat == self._database.chat(chat)
+        last = 0
+        # A number for each phrasing, so that a page is not fifty large lessons.
+        async for page in self._database.pages(
+            await self._database.ids(select(pairs.c.lesson).where(here))
+        ):
+            numbers, last = {number for number in page if number > last}, page[-1]
+            read = partial(pairs_where, self._database, here, pairs.c.lesson.in_(numbers), ~BLOCKED)
+            found = lessons_of(await self._database.run(read))
+            for lesson in sorted(found, key=lambda lesson: lesson.id):
+                yield lesson
+
+    @in_scan_thread
     def count(self, chat: str) -> int:
         query = select(func.count(pairs.c.lesson.distinct()))
         with self._database.connect() as connection:
@@ -160,6 +185,8 @@ class _Editor:
             if not is_barred(self._database, self._connection, side, answer)
         }
         phrasings |= {key: (side, self._person) for key, side in questions.items()}
+        if len(phrasings) + (len(before.questions) if before and not old else 0) > MOST_PHRASINGS:
+            raise LessonRefused(Objection.TOO_MANY_PHRASINGS)
         if old and not phrasings:
             raise LessonRefused(Objection.BARRED)
         self._remove(old)

@@ -1,27 +1,43 @@
 """What the bot remembers about each person in each chat. To storage, a fact is sealed JSON."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
-from sqlalchemy import bindparam, delete, func, insert, select
+from sqlalchemy import Connection, bindparam, delete, insert, select
 
-from storage.database import Repository, in_thread
+from storage.database import Database, Repository, in_thread
 from storage.tables import facts, members
-from storage.values import Level
+from storage.values import Level, Said
 
 _THEIRS = (facts.c.person == bindparam("person")) & (facts.c.chat == bindparam("chat"))
-_RECALL = select(facts.c.sealed).where(_THEIRS).order_by(facts.c.id)
+_RECALL = select(facts.c.sealed, facts.c.is_kept).where(_THEIRS).order_by(facts.c.id)
 _LAPSE = delete(facts).where(_THEIRS, ~facts.c.is_kept)
+_LEVEL = select(members.c.level).filter_by(person=bindparam("person"), chat=bindparam("chat"))
+_REMEMBER = insert(facts).prefix_with("OR REPLACE")
+_NEWEST = select(facts.c.id).where(_THEIRS).order_by(facts.c.id.desc()).limit(bindparam("most"))
+_DROP_OLDEST = delete(facts).where(_THEIRS, facts.c.id.not_in(_NEWEST.correlate(None)))
+
+
+class Memory(NamedTuple):
+    fact: str
+    is_kept: bool  # else it was told without consent, and lapses with the conversation's context
+
+
+def recall(database: Database, connection: Connection, said: Said) -> list[Memory]:
+    """What is known of the sender in that chat, oldest first."""
+    if said.person is None:
+        return []
+    keys = {"person": database.person(said.person), "chat": database.chat(said.chat)}
+    rows = connection.execute(_RECALL, keys)
+    return [Memory(database.cipher.unseal(sealed), is_kept) for sealed, is_kept in rows]
 
 
 class Memories(Repository):
     @in_thread
-    def recall(self, chat: str, person: str, has_context: bool) -> list[str]:
-        """Oldest first. What was told without consent goes when the conversation's context has."""
+    def lapse(self, chat: str, person: str) -> None:
         keys = {"person": self._database.person(person), "chat": self._database.chat(chat)}
         with self._database.connect() as connection:
-            if not has_context:
-                connection.execute(_LAPSE, keys)
-            return list(map(self._database.cipher.unseal, connection.scalars(_RECALL, keys)))
+            connection.execute(_LAPSE, keys)
 
     @in_thread
     def remember(self, chat: str, person: str, told: Mapping[str, str], most: int) -> None:
@@ -29,12 +45,8 @@ class Memories(Repository):
         cipher = self._database.cipher
         keys = {"person": self._database.person(person), "chat": self._database.chat(chat)}
         with self._database.transaction() as connection:
-            level = connection.scalar(select(func.max(members.c.level)).filter_by(**keys)) or 0
+            is_kept = (connection.scalar(_LEVEL, keys) or Level.OFF) >= Level.HERE
             for key, fact in told.items():
                 row = {"key": cipher.keyed("fact", key), "sealed": cipher.seal(fact)}
-                statement = insert(facts).prefix_with("OR REPLACE")
-                connection.execute(statement, keys | row | {"is_kept": level >= Level.HERE})
-            newest = select(facts.c.id).filter_by(**keys).order_by(facts.c.id.desc()).limit(most)
-            connection.execute(
-                delete(facts).filter_by(**keys).where(facts.c.id.not_in(newest.correlate(None)))
-            )
+                connection.execute(_REMEMBER, keys | row | {"is_kept": is_kept})
+            connection.execute(_DROP_OLDEST, keys | {"most": most})

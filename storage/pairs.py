@@ -1,21 +1,31 @@
 """Prompts and replies learned from people."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, delete, exists, select
+from sqlalchemy import ColumnElement, Connection, Row, bindparam, delete, exists, select
 from sqlalchemy.dialects.sqlite import insert
 
 from storage.authors import Author, credit, turn_with_authors
-from storage.database import Database, Repository, bump_chat_revision, in_thread, new_id
+from storage.database import Database, Repository, in_thread, new_id
 from storage.filters import APPROVED, BLOCKED, DROPPED
 from storage.releases import retire_models_of_blocked, withdraw_pairs
+from storage.revisions import (
+    bump_chat_revision,
+)
 from storage.tables import blocked, dropped, pair_authors, pairs, release_pairs
 from storage.values import Actor, Change, Kind, Level, Pair
 
 IS_TALK = pairs.c.kind.not_in((Kind.TAUGHT, Kind.ANSWER))
+_SAYABLE = select(pairs.c.id).where(~BLOCKED, ~DROPPED)
+_IS_BARRED = select(
+    exists().where(blocked.c.person.in_(bindparam("people", expanding=True)))
+    | exists().where(*(dropped.c[name] == bindparam(name) for name in ("prompt_key", "reply_key")))
+)
+_ADD, _BY_ID = insert(pairs), select(pairs).where(pairs.c.id == bindparam("pair"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,21 +58,31 @@ class Pairs(Repository):
             revision = bump_chat_revision(connection, place)
         return Change(revision - 1, revision, added)
 
-    @in_thread
-    def of_chat(self, chat: str) -> list[Pair]:
+    async def ids_of_chat(self, chat: str) -> list[int]:
         """What the bot may recall in this chat without a retrain."""
         here = pairs.c.chat == self._database.chat(chat)
-        return pairs_where(self._database, here, pairs.c.kind != Kind.ANSWER, ~BLOCKED, ~DROPPED)
+        return await self._database.ids(_SAYABLE.where(here, pairs.c.kind != Kind.ANSWER))
 
-    @in_thread
-    def talk(self, chat: str) -> list[Pair]:
+    async def ids_of_talk(self, chat: str) -> list[int]:
         """What was picked up from the chat's own talk."""
-        return pairs_where(self._database, pairs.c.chat == self._database.chat(chat), IS_TALK)
+        here = pairs.c.chat == self._database.chat(chat)
+        return await self._database.ids(select(pairs.c.id).where(here, IS_TALK))
 
-    @in_thread
-    def of_release(self, release: int) -> list[Pair]:
+    async def ids_of_release(self, release: int) -> list[int]:
         its_pairs = select(release_pairs.c.pair).where(release_pairs.c.release == release)
-        return pairs_where(self._database, pairs.c.id.in_(its_pairs), ~BLOCKED, ~DROPPED)
+        return await self._database.ids(_SAYABLE.where(pairs.c.id.in_(its_pairs)))
+
+    async def pages(self, ids: Sequence[int]) -> AsyncIterator[list[Pair]]:
+        async for page in self._database.pages(ids):
+            yield await self._database.run(
+                partial(pairs_where, self._database, pairs.c.id.in_(page))
+            )
+
+    async def with_ids(self, ids: Sequence[int]) -> list[Pair]:
+        return [pair async for page in self.pages(ids) for pair in page]
+
+    async def of_release(self, release: int) -> list[Pair]:
+        return await self.with_ids(await self.ids_of_release(release))
 
     @in_thread
     def remove_talk(self, chat: str, pair: int, actor: Actor) -> bool:
@@ -104,9 +124,7 @@ def logged_side(database: Database, connection: Connection, id_: int) -> Side:
 def is_barred(database: Database, connection: Connection, *sides: Side) -> bool:
     """Whether an author of the prompt or the reply is blocked, or the pair was dropped for good."""
     people = [person for side in sides for person, _ in side.authors]
-    was_dropped = select(dropped).filter_by(**_keys(database, *sides)).exists()
-    is_blocked = exists().where(blocked.c.person.in_(people))
-    return bool(connection.scalar(select(is_blocked | was_dropped)))
+    return bool(connection.scalar(_IS_BARRED, {"people": people, **_keys(database, *sides)}))
 
 
 def add_pair(
@@ -135,9 +153,9 @@ def add_pair(
         **_keys(database, prompt, reply),
         **columns,
     }
-    id_ = new_id(connection.execute(insert(pairs), values))
+    id_ = new_id(connection.execute(_ADD, values))
     credit(connection, pair_authors, id_, authors)
-    return as_pair(database, connection.execute(select(pairs).filter_by(id=id_)).one())
+    return as_pair(database, connection.execute(_BY_ID, {"pair": id_}).one())
 
 
 def remove_pairs(

@@ -8,14 +8,29 @@ from typing import Any
 from sqlalchemy import and_, bindparam, delete, exists, func, select
 from sqlalchemy.dialects.sqlite import Insert, insert
 
-from storage.database import Database, Repository, bump_revision, in_thread
+from storage.database import Database, Repository, in_scan_thread, in_thread
 from storage.erasure import Eraser
 from storage.ledger import Move, append_to_ledger, read_ledger
 from storage.releases import retire_models_of_blocked
+from storage.revisions import (
+    RESTORE,
+    bump_chats_with,
+    bump_revision,
+)
 from storage.settings import LEDGER
-from storage.tables import aliases, blocked, chat_revisions, chats, counters, members
+from storage.tables import (
+    aliases,
+    blocked,
+    chat_revisions,
+    chats,
+    counters,
+    members,
+    pair_authors,
+    pairs,
+)
 from storage.values import ChatSettings, Level, Membership, Revision
 
+_RESTORES = counters.alias()
 _MEMBERSHIP = (
     select(
         counters.c.value,
@@ -25,6 +40,7 @@ _MEMBERSHIP = (
         members.c.llm,
         members.c.language.label("own"),
         exists().where(blocked.c.person == bindparam("person")).label("is_blocked"),
+        select(_RESTORES.c.value).filter_by(name=RESTORE).scalar_subquery().label("restore"),
         chats,
     )
     .select_from(counters)
@@ -62,7 +78,7 @@ class People(Repository):
         settings = ChatSettings()
         if row.chat is not None:
             settings = ChatSettings(*(getattr(row, field.name) for field in fields(ChatSettings)))
-        revision = Revision(row.value, row.revision or 0)
+        revision = Revision(row.value, row.revision or 0, row.restore or 0)
         level = Level(row.level or 0)
         return Membership(
             level, bool(row.asked), row.own or "", row.is_blocked, settings, revision, row.llm or ""
@@ -93,7 +109,7 @@ class People(Repository):
         with self._database.connect() as connection:
             connection.execute(_upsert(*values), row | values)
 
-    @in_thread
+    @in_scan_thread
     def counts_by_level(self) -> dict[Level, int]:
         query = select(members.c.level, func.count(members.c.person.distinct())).group_by("level")
         with self._database.connect() as connection:
@@ -109,6 +125,8 @@ class People(Repository):
             if is_blocked:
                 connection.execute(insert(blocked).values(person=keyed))
                 retire_models_of_blocked(connection, self._database.home)
+            theirs = select(pair_authors.c.row).filter_by(person=keyed)
+            bump_chats_with(connection, pairs.c.id.in_(theirs))
             bump_revision(connection)
 
     @in_thread

@@ -18,9 +18,12 @@ from sqlalchemy import (
     update,
 )
 
-from storage.database import Repository, bump_revision, in_thread, new_id
+from storage.database import Repository, in_scan_thread, in_thread, new_id
 from storage.errors import ErasedMeanwhile
 from storage.filters import APPROVED, BLOCKED
+from storage.revisions import (
+    bump_revision,
+)
 from storage.settings import TUNED_MODELS
 from storage.tables import blocked, pair_authors, pairs, release_authors, release_pairs, releases
 from storage.values import Level, Release
@@ -41,7 +44,7 @@ class Releases(Repository):
         with self._database.connect() as connection:
             return set(connection.scalars(select(releases.c.base)))
 
-    @in_thread
+    @in_scan_thread
     def size(self, release: int) -> int:
         query = select(func.count()).where(release_pairs.c.release == release)
         with self._database.connect() as connection:

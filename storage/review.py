@@ -1,12 +1,11 @@
 """What people offered to share, and an owner's verdict on it."""
 
-from collections.abc import Collection
-from itertools import islice
+from collections.abc import Sequence
 
-from sqlalchemy import ColumnElement, Connection, func, select, update
+from sqlalchemy import ColumnElement, Connection, exists, func, select, true, update
 from sqlalchemy.dialects.sqlite import insert
 
-from storage.database import Repository, in_thread
+from storage.database import Repository, in_scan_thread, in_thread
 from storage.filters import APPROVED, BLOCKED, MARKED_BAD, OFFERED, VERDICT
 from storage.pairs import pairs_where, remove_pairs
 from storage.releases import withdraw_pairs
@@ -14,7 +13,6 @@ from storage.tables import approvals, pair_authors, pairs, release_pairs
 from storage.values import Kind, Level, Pair
 
 _SHARED = pairs.c.level == Level.SHARE
-_BATCH = 5000  # ids in one statement
 
 
 class Review(Repository):
@@ -31,7 +29,7 @@ class Review(Repository):
     def shared_pair(self, id_: int) -> Pair | None:
         return next(iter(pairs_where(self._database, _SHARED, pairs.c.id == id_)), None)
 
-    @in_thread
+    @in_scan_thread
     def counts(self) -> tuple[int, int]:
         """Of the shared pairs, and of those among them that wait."""
         query = select(func.count(), func.count().filter(OFFERED & VERDICT.is_(None)))
@@ -39,7 +37,7 @@ class Review(Repository):
             shared, waiting = connection.execute(query.select_from(pairs).where(_SHARED)).one()
         return shared, waiting
 
-    @in_thread
+    @in_scan_thread
     def withheld(self) -> dict[str, int]:
         """How many pairs are neither approved nor waiting, by reason."""
         reasons = {
@@ -52,14 +50,14 @@ class Review(Repository):
         with self._database.connect() as connection:
             return dict(zip(reasons, connection.execute(query).one(), strict=True))
 
-    @in_thread
-    def decide_pairs(self, ids: Collection[int], approved: bool) -> None:
-        remaining = iter(ids)
-        with self._database.transaction() as connection:
-            while batch := list(islice(remaining, _BATCH)):
-                chosen = update(pairs).where(_SHARED, pairs.c.id.in_(batch))
-                connection.execute(chosen.values(approved=approved))
-            self._withdraw_unapproved(connection)
+    async def decide_pairs(self, ids: Sequence[int], approved: bool) -> None:
+        def decide(connection: Connection, page: Sequence[int]) -> None:
+            chosen = update(pairs).where(_SHARED, pairs.c.id.in_(page))
+            connection.execute(chosen.values(approved=approved))
+            if not approved:
+                self._withdraw_unapproved(connection, pairs.c.id.in_(page))
+
+        await self._database.write_in_steps(ids, decide)
 
     @in_thread
     def decide_person(self, person: int, approved: bool) -> None:
@@ -79,7 +77,7 @@ class Review(Repository):
         theirs = select(pair_authors.c.row).where(pair_authors.c.person.in_(refused))
         with self._database.transaction() as connection:
             _unapprove(connection, pairs.c.id.in_(theirs) | pairs.c.chat.in_(refused))
-            self._withdraw_unapproved(connection)
+            self._withdraw_unapproved(connection, true())
 
     def _decide(self, subject: int, its_pairs: ColumnElement[bool], approved: bool) -> None:
         with self._database.transaction() as connection:
@@ -87,11 +85,11 @@ class Review(Repository):
             connection.execute(insert(approvals).prefix_with("OR REPLACE"), verdict)
             if not approved:
                 _unapprove(connection, its_pairs)
-                self._withdraw_unapproved(connection)
+                self._withdraw_unapproved(connection, its_pairs)
 
-    def _withdraw_unapproved(self, connection: Connection) -> None:
-        is_released = pairs.c.id.in_(select(release_pairs.c.pair).correlate(None))
-        withdrawn = is_released & ~APPROVED
+    def _withdraw_unapproved(self, connection: Connection, among: ColumnElement[bool]) -> None:
+        is_released = exists().where(release_pairs.c.pair == pairs.c.id).correlate(pairs)
+        withdrawn = among & is_released & ~APPROVED
         # /good may have copied their replies into the chats where they were said.
         for chat, reply_key in connection.execute(
             select(pairs.c.chat, pairs.c.reply_key).where(withdrawn)

@@ -50,6 +50,8 @@ def mark_restored_from(scratch: Path, connection: sqlite3.Connection) -> None:
         (scratch / name).mkdir(exist_ok=True)
     connection.execute("DELETE FROM counters WHERE name LIKE ?", [f"{_PREFIX}%"])
     connection.execute("INSERT INTO counters VALUES (?, 0)", [scratch.name])
+    # A running bot forgets what it holds in memory when this number changes.
+    connection.execute("INSERT OR REPLACE INTO counters VALUES ('restore', random())")
 
 
 def _clear_up(home: Path) -> None:

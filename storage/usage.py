@@ -10,7 +10,7 @@ from enum import StrEnum
 from sqlalchemy import Connection, bindparam, delete, exists, func, literal, select
 from sqlalchemy.dialects.sqlite import insert
 
-from storage.database import Repository, in_thread
+from storage.database import Repository, in_scan_thread, in_thread
 from storage.tables import activity, counters, groups, lesson_uses, misses, turns
 
 FEWEST_FOR_A_MOOD = 5  # people; of fewer, a total would tell of one
@@ -82,7 +82,7 @@ class Usage(Repository):
         )
         return sorted(found, key=lambda group: (group.title, group.id))
 
-    @in_thread
+    @in_scan_thread
     def days(self, chat: str | None, count: int) -> tuple[list[Activity], Activity]:
         """The last days on which a chat, or all private ones, had messages, and their total."""
         place = self._database.chat(chat) if chat else _PRIVATE
@@ -107,7 +107,7 @@ class Usage(Repository):
         with self._database.connect() as connection:
             return {row.lesson: row.uses for row in connection.execute(query)}
 
-    @in_thread
+    @in_scan_thread
     def misses(self, chat: str, most: int) -> list[Miss]:
         """Newest first."""
         query = select(misses.c.turn, turns.c.sealed, misses.c.kind).join(turns)

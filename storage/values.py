@@ -33,10 +33,11 @@ class ChatSettings:
 
 @dataclass(frozen=True, slots=True)
 class Revision:
-    """Counters that rise when what the bot may say changes."""
+    """Counters that tell when what the bot may say has changed."""
 
-    everywhere: int
+    release: int
     in_chat: int
+    restore: int = 0  # after a restore the other two may be lower, and ids may mean other pairs
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +70,21 @@ class Ingredients:
     turns: Sequence[int] = ()  # that a generated reply may have copied
     tuned_model: str | None = None
     is_private: bool = False  # for one person alone, so that nothing can be learned from it
+
+
+@dataclass(frozen=True, slots=True)
+class Said:
+    """A message as it arrives."""
+
+    chat: str
+    person: str | None
+    message: str  # its id on its platform
+    text: str
+    thread: str = ""
+    quote: str = ""  # the id of the message that it replies to
+    addressed: bool = True
+    forwarded: bool = False
+    is_logged: bool = True
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,12 +11,14 @@ import json
 import random
 import time
 from collections import defaultdict, deque
+from contextlib import suppress
 
 from aiohttp import web
 
 TOKEN = "7000:fake-secret-part"
 ME = {"id": 7000, "is_bot": True, "first_name": "Myna", "username": "myna_test_bot"}
 ALICE, BOB, GROUP = 11, 12, -1001234567890123
+_LARGEST_UPLOAD = 50 * 2**20
 _OPT_IN_KINDS = {"message_reaction", "message_reaction_count", "chat_member"}
 _TEXT_FIELDS = {"photo", "sticker", "file_id"}
 _TEXT_FIELDS |= {"text", "parse_mode", "callback_query_id", "secret_token", "url", "language_code"}
@@ -54,6 +56,7 @@ class FakeTelegram:
         self.floods = self.failures = 0
         self._update_ids, self._message_ids = itertools.count(1000), itertools.count(1)
         self._send_times = defaultdict(lambda: deque(maxlen=30))
+        self._has_sent = asyncio.Event()
         self._allowed, self._taken = [], 0
         self._arrived, self._random = asyncio.Event(), random.Random(0)
 
@@ -152,7 +155,10 @@ class FakeTelegram:
     async def until(self, condition, seconds=60):
         async with asyncio.timeout(seconds):
             while not condition():
-                await asyncio.sleep(0.005)
+                self._has_sent.clear()
+                with suppress(TimeoutError):  # the condition may be about something else
+                    async with asyncio.timeout(0.005):
+                        await self._has_sent.wait()
 
     async def reply(self):
         """The next send that has not been looked at."""
@@ -169,6 +175,7 @@ class FakeTelegram:
     async def _serve(self, request):
         if request.path.startswith(f"/file/bot{TOKEN}/"):
             return web.Response(body=self.files[request.path.rpartition("/")[2]])
+        request = request.clone(client_max_size=_LARGEST_UPLOAD)
         token, _, method = request.path.removeprefix("/bot").partition("/")
         is_json = request.content_type == "application/json"
         fields = await (request.json() if is_json else request.post())
@@ -197,6 +204,7 @@ class FakeTelegram:
         if method == "getUpdates":
             return await self._get_updates(**parameters)
         if method in ("sendMessage", "sendPhoto", "sendDocument", "sendSticker"):
+            self._has_sent.set()
             return self._send(method, parameters)
         self.calls[method].append(parameters)
         match method:

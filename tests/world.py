@@ -11,6 +11,7 @@ from bot.events import Chat, Message, Person, Quote, Response
 from nlp.retrain import job, review
 from nlp.retrain.options import Options
 from nlp.settings import Settings
+from storage import values
 
 OWNER = "1"
 MYNA = (sys.executable, "-c", "from bot.cli.main import main; main()")
@@ -20,6 +21,10 @@ _ids = itertools.count(1)
 def myna(*arguments, stdin=""):
     command = [*MYNA, *map(str, arguments)]
     return subprocess.run(command, input=stdin, capture_output=True, encoding="utf-8")
+
+
+async def pairs_of(store, chat):
+    return await store.pairs.with_ids(await store.pairs.ids_of_chat(chat))
 
 
 @dataclass
@@ -67,6 +72,13 @@ class World:
 
     async def ask(self, who, text, group=None, **fields):
         return (await self.say(who, text, group, **fields)).text
+
+    async def context(self, who):
+        """The turns that the next reply in their private chat would follow."""
+        person = f"telegram:{who}"
+        return (
+            await self.store.log.hear(values.Said(person, person, "", "", is_logged=False))
+        ).recent
 
     async def share(self, who, *lessons):
         await self.say(who, "/learn share")

@@ -1,12 +1,12 @@
 """A person's say over their own words."""
 
-import json
 from dataclasses import replace
 
 from bot.commands.call import Call
-from bot.events import Attachment, Button, Response
+from bot.data_export import export_data
+from bot.events import Button, Response
 from bot.llm import REFUSED
-from storage.copies import personal_copy
+from storage.copies import PersonalCopy
 from storage.values import Level
 
 _LEVELS = {"off": Level.OFF, "here": Level.HERE, "share": Level.SHARE}
@@ -58,10 +58,10 @@ async def llm(call: Call) -> Response:
 async def mydata(call: Call) -> Response:
     if not call.message.chat.private:
         return call.say("private-only")
-    copy = await personal_copy(call.store.database, call.person.id)
-    text = call.text("mydata", messages=len(copy["messages"]), learned=len(copy["learned"]))
-    content = json.dumps(copy, ensure_ascii=False, indent=1).encode()
-    return Response(text, attachment=Attachment("myna-data.json", content))
+    copy = PersonalCopy(call.store.database, call.person.id)
+    messages, learned = await copy.count("messages"), await copy.count("learned")
+    file = await export_data(copy, call.services.model_service.threads)
+    return Response(call.text("mydata", messages=messages, learned=learned), attachment=file)
 
 
 async def forget(call: Call) -> Response:

@@ -1,6 +1,5 @@
 """/sentiment and /mood."""
 
-import asyncio
 import time
 from collections import Counter
 from dataclasses import replace
@@ -12,13 +11,12 @@ from bot.chat_pairs import is_plain_talk
 from bot.commands.call import Call
 from bot.events import Attachment, Response, Span
 from bot.formatting import shifted
-from nlp.sentiment.analyzer import Sentiment, SentimentAnalyzer
+from nlp.sentiment.analyzer import shipped_analyzer
 from nlp.text.window import window
 from storage.usage import FEWEST_FOR_A_MOOD
-from storage.values import Turn
 
 _FACES = {"negative": "🙁 ", "neutral": "😐 ", "positive": "🙂 "}
-_DAYS, _MOST_MESSAGES, _AT_ONCE = 7, 3000, 16
+_DAYS, _MOST_MESSAGES = 7, 3000
 _NOTICEABLE = 0.2  # on the scale of -1 to 1
 
 
@@ -30,7 +28,7 @@ async def sentiment(call: Call) -> Response:
     (found,), responder = await service.sentiments([text]), service.responder
     if not found.readable:
         return call.say("unreadable")
-    query = await service.run(lambda: responder.read([text]))
+    query = await service.threads.run_aside(lambda: responder.read([text]))
     label = call.text(found.label) if found.label in _FACES else found.label
     face = "" if query.risk.danger else _FACES.get(found.label, "")
     heading = call.text(
@@ -64,36 +62,32 @@ async def mood(call: Call) -> Response:
 
 async def _own_mood(call: Call) -> Response:
     days = [date.today() - timedelta(ago) for ago in reversed(range(_DAYS))]
+    by_day: dict[date, list[float]] = {day: [] for day in days}
+    service, labels = call.services.model_service, Counter[str]()
+    shipped = shipped_analyzer()  # an admin's own may have other labels
     since = time.mktime(days[0].timetuple())
-    turns = await call.store.log.said_since(call.chat, call.person.id, since, _MOST_MESSAGES)
-    if not turns:
+    async for turns in call.store.log.said_since(call.chat, call.person.id, since, _MOST_MESSAGES):
+        found = await service.sentiments([window(turn.text) for turn in turns], shipped)
+        for turn, each in zip(turns, found, strict=True):
+            score = each.probabilities["positive"] - each.probabilities["negative"]
+            by_day[min(date.fromtimestamp(turn.at), days[-1])].append(score)
+            labels[each.label] += 1
+    if not labels:
         return call.say("mood-empty", days=_DAYS)
-    service = call.services.model_service
-    analyzer, found = SentimentAnalyzer(service.models.encoder), []
-    # A few at a time, and each at its two ends, so that other chats' replies come in between.
-    for start in range(0, len(turns), _AT_ONCE):
-        texts = [window(turn.text) for turn in turns[start : start + _AT_ONCE]]
-        found += await service.run(partial(analyzer.analyze, texts))
-    return await asyncio.to_thread(_mood, call, turns, found, days)
+    return await service.threads.run_aside(partial(_summary, call, by_day, labels))
 
 
-def _mood(call: Call, turns: list[Turn], found: list[Sentiment], days: list[date]) -> Response:
+def _summary(call: Call, by_day: dict[date, list[float]], labels: Counter[str]) -> Response:
     from bot.mood_chart import draw_moods
 
-    by_day: dict[date, list[float]] = {day: [] for day in days}
-    for turn, each in zip(turns, found, strict=True):
-        score = each.probabilities["positive"] - each.probabilities["negative"]
-        by_day[min(date.fromtimestamp(turn.at), days[-1])].append(score)
     *earlier, latest = means = [fmean(scores) for scores in by_day.values() if scores]
     overall, change = fmean(means), latest - fmean(earlier or [latest])
-    labels = Counter(each.label for each in found)
+    trend = _by_sign(change, "mood-falling", "mood-rising")
     summary = call.text(
         "mood",
         days=_DAYS,
         overall=call.text(_by_sign(overall, "mood-down", "mood-up") or "mood-even"),
-        trend=call.text(trend)
-        if (trend := _by_sign(change, "mood-falling", "mood-rising"))
-        else "",
+        trend=trend and call.text(trend),
         **{label: labels[label] for label in _FACES},
     )
     return Response(summary, attachment=Attachment("mood.png", draw_moods(by_day), is_picture=True))

@@ -32,8 +32,9 @@ async def taught(call: Call) -> Response:
         return call.say("reports-dismissed")
     found = await call.services.lessons.search(call.chat, argument.strip('"“”'))
     if len(found) == 1:
-        return await _one(call, found[0].id)
-    return call.say("taught-found", count=len(found), lessons=_lines(found[:_PAGE]))
+        return await _one(call, found[0])
+    shown = await call.store.lessons.with_numbers(call.chat, found[:_PAGE])
+    return call.say("taught-found", count=len(found), lessons=_lines(shown))
 
 
 async def missed(call: Call) -> Response:
@@ -57,9 +58,9 @@ async def _page(call: Call, page: int) -> Response:
         text = call.text("taught-list", page=page, pages=pages, lessons=_lines(lessons))
     if not call.message.chat.private:
         text += call.text("taught-group")
-    reports = await call.store.complaints.reports(call.chat)
+    reports = await call.store.complaints.reports(call.chat, _REPORTS)
     if reports and await call.is_admin():
-        text += call.text("reports", reports="\n".join(map(_report, reports[:_REPORTS])))
+        text += call.text("reports", reports="\n".join(map(_report, reports)))
     return Response(text)
 
 
@@ -80,10 +81,10 @@ async def _one(call: Call, number: int) -> Response:
 
 async def _talk(call: Call, page: int) -> Response:
     await _require_admin(call)
-    if not (pairs := (await call.store.pairs.talk(call.chat))[::-1]):
+    if not (ids := (await call.store.pairs.ids_of_talk(call.chat))[::-1]):
         return call.say("talk-none")
-    page, pages = _within_pages(page, len(pairs))
-    shown = pairs[(page - 1) * _PAGE : page * _PAGE]
+    page, pages = _within_pages(page, len(ids))
+    shown = reversed(await call.store.pairs.with_ids(ids[(page - 1) * _PAGE : page * _PAGE]))
     lines = (f"{pair.id}. {short(pair.prompt)} → {short(pair.reply)}" for pair in shown)
     return call.say("talk-list", page=page, pages=pages, lines="\n".join(lines))
 

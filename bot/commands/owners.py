@@ -31,27 +31,24 @@ async def stats(call: Call) -> Response:
 
 async def review(call: Call) -> Response:
     """/review [approve|reject [person|group] ID...]"""
-    from nlp.retrain import review as reviews
-
     if not call.message.chat.private:
         return call.say("private-only")
-    settings, done = call.services.settings, ""
+    decision, done = None, ""
     if call.argument:
         verdict, *names = call.argument.lower().split()
         scope = names.pop(0) if names and names[0] in ("person", "group") else "pair"
         if verdict not in ("approve", "reject") or not names:
             return call.say("review-usage")
-        platform, approved = call.person.id.partition(":")[0], verdict == "approve"
-        try:
-            await reviews.decide(
-                settings, call.store, names, reviews.Scope(scope), approved, platform
-            )
-        except NlpError:
-            return call.say("review-usage")
+        platform = call.person.id.partition(":")[0]
+        decision = admin.Decision(names, scope, verdict == "approve", platform)
         done = call.text(f"review-{verdict}")
-    if not (groups := await reviews.waiting(settings, call.store)):
+    try:
+        waiting = await admin.review(call.services.settings, _PAIRS_SHOWN, decision)
+    except NlpError as error:
+        return Response(f"{error}\n{call.text('review-usage')}")
+    if not waiting.pairs:
         return Response(done + call.text("review-none"))
-    queue = [(pair, group.doubts) for group in groups for pair in group.pairs]
+    queue = [(pair, group.doubts) for group in waiting.groups for pair in group.pairs]
     lines = [
         f"{PairId(pair.id)} {short(pair.prompt, 100)} → {short(pair.reply, 1000)}"
         + "".join(f"\n⚠ {call.text(f'doubt-{doubt.name.lower()}')}" for doubt in doubts[:1])
@@ -62,7 +59,7 @@ async def review(call: Call) -> Response:
         Button(f"✓ {first}", f"/review approve {first}"),
         Button(f"✗ {first}", f"/review reject {first}"),
     )
-    listing = call.text("review", count=len(queue), pairs="\n".join(lines))
+    listing = call.text("review", count=waiting.pairs, pairs="\n".join(lines))
     return Response(f"{done}{listing}\n\n{call.text('review-usage')}", buttons=buttons)
 
 

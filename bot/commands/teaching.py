@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from bot.commands.call import Call, Refusal, lesson_number, short
 from bot.events import Button, Media, Quote, Response, Span, Upload
 from bot.formatting import Formatting, within
-from bot.lessons import LONGEST_QUESTION, Flaw, NewLesson, UnfitLesson
+from bot.lessons import LARGEST_FILE, LONGEST_QUESTION, Flaw, NewLesson, UnfitLesson
 from nlp.errors import NlpError
-from nlp.reply import Origin
+from nlp.reply import HIDDEN_TITLE, Origin
 from storage.errors import LessonRefused, Objection
 from storage.lessons import Taught
 from storage.values import Actor, Level, Turn
@@ -25,6 +25,7 @@ _PHRASES: dict[Flaw | Objection, str] = {
     Objection.NO_SUCH_LESSON: "no-such-lesson",
     Objection.SOMEONE_ELSES: "lesson-of-another",
     Objection.NO_CONSENT: "teach-not-yours",
+    Objection.TOO_MANY_PHRASINGS: "teach-full",
     Objection.BARRED: "teach-refused",
 }
 
@@ -120,7 +121,7 @@ async def _answering(call: Call, quote: Quote, answer: str, formatting: Formatti
     if turn and turn.origin:
         if turn.lesson and await call.store.lessons.get(call.chat, turn.lesson):
             return NewLesson([], answer, formatting, turn.lesson)
-        if turn.origin == Origin.FILE and turn.reference:
+        if turn.origin == Origin.FILE and turn.reference and turn.matched != HIDDEN_TITLE:
             return NewLesson([turn.matched], answer, formatting)  # a lesson comes before a file
         turn = await call.services.learner.prompt_of(turn)
     if turn and _may_be_taught(call, turn):
@@ -148,12 +149,10 @@ def _ask_to_confirm(call: Call, question: str, answer: str, formatting: Formatti
 
 
 async def _import(call: Call, teacher: Actor, upload: Upload) -> Response:
-    from nlp.corpus.answer_files import LARGEST
-
     if not teacher.is_admin:
         return call.say("admins-only")
-    if upload.size > LARGEST:
-        return call.say("upload-large", most=LARGEST >> 20)
+    if upload.size > LARGEST_FILE:
+        return call.say("upload-large", most=LARGEST_FILE >> 20)
     try:
         content = await upload.read()
         done = await call.services.lessons.import_file(call.chat, teacher, upload.name, content)

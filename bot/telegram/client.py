@@ -11,7 +11,6 @@ from typing import Any, TypeVar
 from urllib.parse import quote, unquote, urlsplit
 
 import aiohttp
-from aiohttp_socks import ProxyConnector
 from telegram import Bot
 from telegram.error import BadRequest, EndPointNotFound, InvalidToken, NetworkError, RetryAfter
 from telegram.request import BaseRequest, RequestData
@@ -104,15 +103,11 @@ class _Request(BaseRequest):
         pool_timeout: Any = None,
     ) -> tuple[int, bytes]:
         self._session = self._session or self._open()
-        form = aiohttp.FormData(request_data.json_parameters if request_data else {})
-        files = request_data.multipart_data if request_data else {}
-        for field, (name, content, kind) in files.items():
-            form.add_field(field, content, filename=name, content_type=kind)
         seconds = read_timeout if isinstance(read_timeout, int) else _ANSWER_SECONDS
         timeout = aiohttp.ClientTimeout(total=300, sock_connect=10, sock_read=seconds)
         try:
             async with self._session.request(
-                method, url, data=form if request_data else None, timeout=timeout
+                method, url, data=_body(request_data), timeout=timeout
             ) as response:
                 status, body = response.status, await response.read()
         except Exception as error:
@@ -139,6 +134,20 @@ class _Request(BaseRequest):
 
     def _open(self) -> aiohttp.ClientSession:
         if self._proxy and self._proxy.startswith("socks5"):
+            from aiohttp_socks import ProxyConnector
+
             # The proxy looks up names, as the local resolver may be part of what is blocked.
             return aiohttp.ClientSession(connector=ProxyConnector.from_url(self._proxy, rdns=True))
         return aiohttp.ClientSession(proxy=self._proxy)
+
+
+def _body(request: RequestData | None) -> aiohttp.FormData | aiohttp.BytesPayload | None:
+    if request is None:
+        return None
+    if not request.contains_files:  # FormData would take several times as long
+        encoded = request.url_encoded_parameters().encode()
+        return aiohttp.BytesPayload(encoded, content_type="application/x-www-form-urlencoded")
+    form = aiohttp.FormData(request.json_parameters)
+    for field, (name, content, kind) in request.multipart_data.items():
+        form.add_field(field, content, filename=name, content_type=kind)
+    return form

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import time
 from collections import Counter, deque
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
@@ -49,7 +48,7 @@ class Dispatcher:
         self._deciding: Counter[int] = Counter()
         self._door, self._progress = asyncio.Lock(), asyncio.Event()
         self._jobs = self._unstored = 0
-        self._next_expiry, self._stopping = 0.0, False
+        self._stopping = False
 
     async def resume(self) -> None:
         for row in await self._store.inbox.waiting():
@@ -62,9 +61,6 @@ class Dispatcher:
             while len(self._lanes) >= MOST_CHATS or self._jobs >= MOST_JOBS:
                 self._progress.clear()
                 await self._progress.wait()
-            if time.time() > self._next_expiry:
-                await self._store.inbox.expire()
-                self._next_expiry = time.time() + 3600
             deciding = set(self._deciding)
             sorted_ = [await self._sort(update, deciding) for update in updates]
             rows = await self._store.inbox.add([arrival for _, arrival in sorted_ if arrival])

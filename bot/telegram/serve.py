@@ -1,8 +1,10 @@
 """The standalone Telegram bot."""
 
 import asyncio
+import gc
 import logging
 import signal
+import sys
 from contextlib import suppress
 from functools import partial
 
@@ -17,7 +19,14 @@ from bot.telegram.client import REJECTED_TOKEN, Client, persist
 from bot.telegram.dispatcher import dispatching
 from bot.telegram.intake import listen, poll
 from nlp.errors import NlpError
+from nlp.knowledge import load_models
+from nlp.models.allocator import return_freed_memory
 from nlp.text.language import Language
+
+if sys.platform == "win32":
+    from asyncio import run as run_loop
+else:
+    from uvloop import run as run_loop  # a tenth less processor time for each update
 
 log = logging.getLogger(__name__)
 
@@ -32,8 +41,11 @@ def serve(settings: Settings) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # until the loop takes over
     with suppress(KeyboardInterrupt):
         if settings.telegram.token:
+            return_freed_memory()
             prepare_apart(settings)
-        asyncio.run(_until_signal(settings))
+            load_models().warm_up()
+            gc.freeze()  # or each full collection would stop all chats to look through the imports
+        run_loop(_until_signal(settings))
 
 
 async def run(settings: Settings) -> None:

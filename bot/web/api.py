@@ -16,7 +16,7 @@ from nlp.text.segment import words
 MODEL = "myna"
 LARGEST_BODY = 1 << 20
 _ABOUT = {"id": MODEL, "object": "model", "created": 0, "owned_by": MODEL}
-_LONGEST_TEXT, _MOST_TEXTS, _AT_ONCE = 20_000, 1000, 16
+_LONGEST_TEXT, _MOST_TEXTS = 20_000, 1000
 Text = Annotated[str, Field(max_length=_LONGEST_TEXT)]
 Body = TypeVar("Body", bound=BaseModel)
 
@@ -107,11 +107,7 @@ class Api:
         body = await _parsed(request, _Texts)
         if isinstance(body, web.Response):
             return body
-        found = []
-        for start in range(0, len(body.texts), _AT_ONCE):
-            found += await self._services.model_service.sentiments(
-                body.texts[start : start + _AT_ONCE]
-            )
+        found = await self._services.model_service.sentiments(body.texts)
         results = [
             {"label": each.label, "probabilities": each.probabilities, "readable": each.readable}
             for each in found

@@ -5,9 +5,8 @@ from pydantic import TypeAdapter, ValidationError
 
 from bot import insight
 from bot.commands.call import Services
-from bot.lessons import NewLesson
+from bot.lessons import LARGEST_FILE, NewLesson
 from bot.web.pages import Pages, form_of, numbers_in, upload_of
-from nlp.corpus.answer_files import LARGEST
 from nlp.errors import NlpError
 from storage.usage import FEWEST_FOR_A_MOOD, Group
 from storage.values import Actor
@@ -38,7 +37,7 @@ class ChatViews:
     async def _missed(self, request: web.Request) -> web.Response:
         group = await self._pages.group(request)
         found = await insight.missed(self._services, group.id, _PAGE)
-        lessons = await self._store.lessons.newest(group.id, most=200)
+        lessons = await self._store.lessons.newest(group.id, 0, 200)
         return await self._pages.render(request, "missed", missed=found, lessons=lessons)
 
     async def _settle(self, request: web.Request) -> web.Response:
@@ -63,7 +62,10 @@ class ChatViews:
         skipped = (page - 1) * _PAGE
         if search:
             found = await self._lessons.search(group.id, search)
-            count, shown = len(found), found[skipped : skipped + _PAGE]
+            count = len(found)
+            shown = await self._store.lessons.with_numbers(
+                group.id, found[skipped : skipped + _PAGE]
+            )
         else:
             count = await self._store.lessons.count(group.id)
             shown = await self._store.lessons.newest(group.id, skipped, _PAGE)
@@ -102,7 +104,10 @@ class ChatViews:
         return web.Response(body=content, content_type="text/csv", headers=headers)
 
     async def _import(self, request: web.Request) -> web.Response:
-        group, (name, content) = await self._pages.group(request), await upload_of(request, LARGEST)
+        group, (name, content) = (
+            await self._pages.group(request),
+            await upload_of(request, LARGEST_FILE),
+        )
         done = await self._lessons.import_file(group.id, _OWNER, name, content)
         notes = [f"{n} × {why}" for why, n in (*done.left_out.items(), *done.unread.items())]
         return await self._answers(request, notes, done.lessons)

@@ -72,10 +72,9 @@ class TrainingViews:
         ]
 
     async def _review(self, request: web.Request) -> web.Response:
-        waiting = await review.waiting(self._settings, self._store)
-        count = sum(len(each.pairs) for each in waiting)
+        waiting = await admin.review(self._settings, _GROUPS_SHOWN)
         return await self._pages.render(
-            request, "review", waiting=waiting[:_GROUPS_SHOWN], count=count
+            request, "review", waiting=waiting.groups, count=waiting.pairs
         )
 
     async def _decide(self, request: web.Request) -> web.Response:
@@ -83,8 +82,8 @@ class TrainingViews:
         verdict, _, scope = form.get("do", "").partition(" ")
         if verdict not in ("approve", "reject") or scope not in set(review.Scope):
             raise NlpError("Approve or reject a pair, a person or a group.")
-        names, approved = form.get("pairs", "").split(), verdict == "approve"
-        await review.decide(self._settings, self._store, names, review.Scope(scope), approved, "")
+        decision = admin.Decision(form.get("pairs", "").split(), scope, verdict == "approve")
+        await admin.review(self._settings, 0, decision)
         raise web.HTTPSeeOther("/review")
 
     async def _training(self, request: web.Request) -> web.Response:

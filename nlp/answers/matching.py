@@ -7,13 +7,16 @@ costs the cube of the phrasings, so it is made afresh for each question, on a sh
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import repeat
 
 import numpy as np
 
 from nlp.answers.ngrams import ngram_cosines, products
 from nlp.encoder.reading import Reading
-from nlp.index.entry import Entry, Index, nearest_rows
+from nlp.index.entry import Entry, Index
 from nlp.index.tfidf import TfIdf
+from nlp.index.vectors import nearest_rows
 from nlp.models.arrays import Floats
 from nlp.reply import Origin
 from nlp.text.normalize import canonical
@@ -24,6 +27,7 @@ _RELATED = 0.55  # a cosine; above it, the score alone says more than the cosine
 _UNRELATED = 0.15  # with no cosine above this and no shared rare word, nothing is worth fitting
 # These three change little over a wide range, on the written question sets.
 _NGRAM_SHARE, _KERNEL_WIDTH, _RIDGE = 0.2, 2.0, 0.1
+_canonical = lru_cache(maxsize=1024)(canonical)  # the same phrasings come up again and again
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,19 +84,22 @@ def _short_list(
     for number, index in enumerate(indexes):
         assert index.vectors is not None
         cosines = index.vectors.cosines(vector)
-        near += [(float(cosines[row]), number, row) for row in nearest_rows(cosines, _BY_MEANING)]
+        rows = nearest_rows(cosines, _BY_MEANING)
+        near += zip(cosines[rows].tolist(), repeat(number), rows, strict=False)
         chosen.update((number, row) for row in index.search(rare_terms, _BY_WORDS // len(indexes)))
     near.sort(reverse=True)
     if always or chosen or (near and near[0][0] > _UNRELATED):
         chosen.update((number, row) for _, number, row in near[:_BY_MEANING])
     origins, entries, vectors, seen = [], [], [], set()
-    for number, row in sorted(chosen):
-        index = indexes[number]
-        entry = index.entry(row)
-        if entry.replies and (key := canonical(entry.prompt)) not in seen:
-            assert index.vectors is not None
-            seen.add(key)
-            origins.append(index.origin)
-            entries.append(entry)
-            vectors.append(index.vectors.unit_vectors([row])[0])
-    return origins, entries, np.array(vectors)
+    for number, index in enumerate(indexes):
+        assert index.vectors is not None
+        rows = []
+        for row in sorted(row for its_number, row in chosen if its_number == number):
+            entry = index.entry(row)
+            if entry.replies and (key := _canonical(entry.prompt)) not in seen:
+                seen.add(key)
+                rows.append(row)
+                entries.append(entry)
+        origins += [index.origin] * len(rows)
+        vectors.append(index.vectors.unit_vectors(rows))
+    return origins, entries, np.concatenate(vectors)

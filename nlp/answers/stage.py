@@ -13,7 +13,7 @@ from nlp.index.entry import Entry, Index, exact_rows
 from nlp.knowledge import Models
 from nlp.models.arrays import sigmoid
 from nlp.query import Query
-from nlp.reply import Origin, PairId, Reply, Suggestion
+from nlp.reply import HIDDEN_TITLE, Origin, PairId, Reply, Suggestion
 from nlp.safety.gate import Gate
 from nlp.safety.private import asks_for_a_secret
 from nlp.settings import DEFAULT_MIN_CONFIDENCE, ReplySettings
@@ -135,7 +135,7 @@ class Answers:
             given[0].origin,
             min(each.confidence for each in given),
             tuple(each.pair for each in given),
-            "…" if self._gate.blocklist.blocks(titles) else titles,
+            HIDDEN_TITLE if self._gate.blocklist.blocks(titles) else titles,
             all(ngram_cosines([each.asked, each.title])[0, 1] >= _VERBATIM for each in given),
         )
 

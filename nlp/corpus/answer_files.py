@@ -1,9 +1,7 @@
-"""A chat's lessons as a file. It stays in memory, since lessons are personal."""
+"""A chat's lessons from a file. It stays in memory, since lessons are personal."""
 
-import csv
-import io
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
@@ -12,7 +10,7 @@ from nlp.corpus.cleaning import clean, clean_dialogs
 from nlp.corpus.formats import READERS, TELEGRAM, format_of, table
 from nlp.corpus.input_file import InputFile
 
-LARGEST, MOST_QUESTIONS = 10 << 20, 20_000  # bytes; questions in all
+MOST_QUESTIONS = 20_000
 
 
 def read_answers(name: str, content: bytes) -> tuple[list[tuple[list[str], str]], Counter[str]]:
@@ -45,13 +43,3 @@ def _rows(file: InputFile) -> Iterator[tuple[list[str], str]]:
         if len(turns := list(islice(dialog, 3))) != 2:
             raise file.error("holds dialogs. Lessons need a question and an answer in each row")
         yield turns[:1], turns[1]
-
-
-def write_answers(answers: Sequence[tuple[Sequence[str], str, Sequence[str]]]) -> bytes:
-    """From each answer's questions, its body, and the links behind its text."""
-    most = max((len(questions) for questions, _, _ in answers), default=1)
-    writer = csv.writer(text := io.StringIO())
-    writer.writerow(["question", "answer", "links", *(f"question{n}" for n in range(2, most + 1))])
-    for (title, *others), body, links in answers:
-        writer.writerow(map(table.as_text_cell, [title, body, " ".join(links), *others]))
-    return text.getvalue().encode("utf-8-sig", "replace")  # without the mark, Excel guesses

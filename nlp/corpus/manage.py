@@ -142,4 +142,4 @@ def _of_starter(settings: Settings, matches: Callable[..., bool] = _always) -> I
     for move in moves().values():
         for line in [] if move.has_slot else move.zh + move.en:
             if matches(line):
-                yield ListedPair(PairId.of_text(move.name, line), "starter", move.when, line)
+                yield ListedPair(move.pair_ids[line], "starter", move.when, line)

@@ -1,8 +1,8 @@
-"""Serves the two six-layer transformers, which share one table of word vectors."""
+"""Serves the two small transformers, which share one table of word vectors."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -64,19 +64,21 @@ class Embedder:
 
 @dataclass(frozen=True, slots=True)
 class Tags:
-    moves: dict[str, float]  # for each move, the chance that it is among the best replies
+    moves: dict[str, float]  # the chance that each is among the best replies, the likeliest first
+    chances: Floats  # the same, in the order of Tagger.moves
     danger: Floats  # logits, in the order of DANGER_LABELS
     _edges: Floats  # (T, moves, 2): logits that the move's phrase starts, and ends, at a token
     _places: Ids  # (T,): each token's word in the message
+    _columns: Mapping[str, int]  # by move
 
     def likeliest_phrase(self, move: str) -> tuple[int, int]:
-        first, last = self._places[self._edges[:, list(self.moves).index(move)].argmax(axis=0)]
-        return int(first), int(last)
+        first, last = self._places[self._edges[:, self._columns[move]].argmax(axis=0)].tolist()
+        return first, last
 
-    def phrase_chance(self, move: str, first: int, last: int) -> float:
-        """That the move's phrase runs from the one word of the message to the other."""
-        starts, ends = softmax(self._edges[:, list(self.moves).index(move)].T)
-        return float(starts[self._places == first].sum() * ends[self._places == last].sum())
+    def edge_chances(self, move: str) -> tuple[list[float], list[float]]:
+        """For each word of the message, that the move's phrase starts there, and ends there."""
+        starts, ends = softmax(self._edges[:, self._columns[move]].T)
+        return np.bincount(self._places, starts).tolist(), np.bincount(self._places, ends).tolist()
 
 
 class Tagger:
@@ -84,18 +86,27 @@ class Tagger:
 
     def __init__(self, path: Path, embedder: Embedder) -> None:
         self._path, self._embedder = path, embedder
-        # For the starter's phrasings, which come up again and again.
-        self.tag_alone = lru_cache(maxsize=256)(lambda text: self.tag(words(text)))
 
     @cached_property
     def _folder(self) -> ModelFolder:
         return ModelFolder(self._path, TAGGER)
 
+    @cached_property
+    def moves(self) -> dict[str, int]:
+        """Each one's place among the network's outputs."""
+        return {name: column for column, name in enumerate(self._folder.settings["moves"])}
+
     def tag(self, message: Sequence[str], before: Sequence[str] = ()) -> Tags:
         table = self._embedder.folder
-        ids, places = map(np.array, dialog_ids(table.vocabulary, message, before))
-        inputs = {"words": table.embed(ids[None]), "lengths": np.array([len(ids)])}
-        moves, edges, danger = (out[0] for out in self._folder.session("read").run(None, inputs))
-        chances = (1 + np.tanh(moves / 2)) / 2
-        named = dict(zip(self._folder.settings["moves"], chances.tolist(), strict=True))
-        return Tags(named, danger, edges[places >= 0], places[places >= 0])
+        ids, places = dialog_ids(table.vocabulary, message, before)
+        inputs = {"words": table.embed(np.array([ids])), "lengths": np.array([len(ids)])}
+        logits, edges, danger = (out[0] for out in self._folder.session("read").run(None, inputs))
+        chances, names = (1 + np.tanh(logits / 2)) / 2, self._folder.settings["moves"]
+        order = np.argsort(-chances)
+        ranked = dict(
+            zip(map(names.__getitem__, order.tolist()), chances[order].tolist(), strict=True)
+        )
+        in_message = slice(1, ids.index(END))
+        return Tags(
+            ranked, chances, danger, edges[in_message], np.array(places[in_message]), self.moves
+        )

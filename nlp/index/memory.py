@@ -1,14 +1,15 @@
 """An index for people's words, which may not be written to the disk."""
 
-import sys
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from itertools import islice
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nlp.encoder.reading import Reader
-from nlp.index.entry import Entry, Vectors
+from nlp.index.entry import Entry
+from nlp.index.vectors import Vectors
 from nlp.reply import Origin
 
 _COMMON = 200  # a term in more rows than this says little and costs much
@@ -16,14 +17,16 @@ _GAP = Entry("", (), only_after=True)  # stands in a removed row, and follows no
 
 
 class MemoryIndex:
+    centres = None
+
     def __init__(self, origin: Origin, reader: Reader, entries: Sequence[Entry] = ()) -> None:
         self.origin, self._reader = origin, reader
         self._entries: list[Entry] = []
-        self._terms: list[Sequence[str]] = []
         self._row_of: dict[Entry, int] = {}
         self._gaps: list[int] = []
-        self._postings: defaultdict[str, dict[int, None]] = defaultdict(dict)
-        self._room = Vectors.of([], [], reader.width)  # grows in steps, so that adding is cheap
+        self._postings: dict[str, list[int]] = {}  # the rows that have each term, oldest first
+        # The columns of Vectors. They grow in steps, so that adding is cheap.
+        self._room = [np.asarray(column) for column in Vectors.of([], [], reader.width)]
         self.add(entries)
 
     def __len__(self) -> int:
@@ -48,36 +51,39 @@ class MemoryIndex:
             return
         prompts = self._reader.read([entry.prompt for entry in entries])
         rows = [self._free_row() for _ in entries]
-        if (needed := len(self._entries)) > len(self._room.moods):
-            size = needed + needed // 4
-            self._room = Vectors._make(np.resize(c, (size, *c.shape[1:])) for c in self._room)
-        new = Vectors.of(entries, prompts, self._reader.width)
-        self._room.vectors[rows], self._room.moods[rows], self._room.groups[rows] = new
-        for row, entry, prompt in zip(rows, entries, prompts, strict=True):
+        if (needed := len(self._entries)) > len(self._room[0]):
+            self._room = [_grown(column, needed + needed // 4) for column in self._room]
+        new = Vectors.of(prompts, [entry.group for entry in entries], self._reader.width)
+        for column, values in zip(self._room, new, strict=True):
+            column[rows] = values
+        for row, entry in zip(rows, entries, strict=True):
             self._entries[row], self._row_of[entry] = entry, row
-            self._terms[row] = tuple(map(sys.intern, set(entry.index_terms(prompt.words))))
-            for term in self._terms[row]:
-                self._postings[term][row] = None
+            for term in set(entry.index_terms()):
+                self._postings.setdefault(term, []).append(row)
 
-    def remove(self, entries: Iterable[Entry]) -> None:
-        for entry in entries:
-            if (row := self._row_of.pop(entry, None)) is None:
-                continue
-            for term in self._terms[row]:
-                del self._postings[term][row]
-                if not self._postings[term]:
-                    del self._postings[term]
-            for column in self._room:
-                column[row] = 0
-            self._entries[row], self._terms[row] = _GAP, ()
-            self._gaps.append(row)
+    def remove(self, entry: Entry) -> None:
+        if (row := self._row_of.pop(entry, None)) is None:
+            return
+        for term in set(entry.index_terms()):
+            self._postings[term].remove(row)
+            if not self._postings[term]:
+                del self._postings[term]
+        for column in self._room:
+            column[row] = 0
+        self._entries[row] = _GAP
+        self._gaps.append(row)
+
+    def relabel(self, old: Entry, new: Entry) -> None:
+        """For an entry with the same prompt and replies, which need not be read again."""
+        row = self._row_of[new] = self._row_of.pop(old)
+        self._entries[row] = new
 
     def search(self, some_terms: Sequence[str], most: int) -> list[int]:
         scores: Counter[int] = Counter()
         for term in some_terms:
-            rows = self._postings.get(term, {})
+            rows = self._postings.get(term, [])
             if len(rows) <= _COMMON or len(some_terms) == 1:
-                for row in islice(reversed(rows), _COMMON):
+                for row in reversed(rows[-_COMMON:]):
                     scores[row] += _COMMON // min(len(rows), _COMMON)
         return [row for row, _ in scores.most_common(most)]
 
@@ -85,5 +91,10 @@ class MemoryIndex:
         if self._gaps:
             return self._gaps.pop()
         self._entries.append(_GAP)
-        self._terms.append(())
         return len(self._entries) - 1
+
+
+def _grown(column: NDArray[Any], rows: int) -> NDArray[Any]:
+    grown = np.zeros((rows, *column.shape[1:]), column.dtype)
+    grown[: len(column)] = column
+    return grown

@@ -29,6 +29,11 @@ def after_term(text: str) -> str:
     return f"@{_digest(text)}"
 
 
+def is_whole_text(term: str) -> bool:
+    """Whether it comes from exact_term or after_term."""
+    return len(term) > 1 and term[0] in "=@"
+
+
 def _digest(text: str) -> str:
     # A hit is checked against the stored text, so a short digest is enough.
     return f"{zlib.crc32(canonical(text).encode()):x}"

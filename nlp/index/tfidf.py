@@ -29,11 +29,11 @@ class TfIdf:
         """rarity is the inverse document frequency of each of the encoder's tokens."""
         self._ids, self._embed = encoder.vocabulary.ids, encoder.folder.embed
         self._rarity, self._rarest = rarity, float(rarity.max())
-        self.weigh = lru_cache(maxsize=2048)(self._weigh)
+        self.weigh = lru_cache(maxsize=512)(self._weigh)
 
     def rarity(self, word: str) -> float:
         index = self._ids.get(word)
-        return self._rarest if index is None else float(self._rarity[index])
+        return self._rarest if index is None else self._rarity.item(index)
 
     def senses(self, its_words: Sequence[str]) -> Senses:
         known = {self._ids[word] for word in its_words if word in self._ids}

@@ -75,7 +75,7 @@ def _of_clause(clause: str, last_subject: str, tagger: Tagger) -> list[Fact]:
     is_of_self = cue("speaks of self", normal)
     if not subject and not is_of_self and cue("about the last subject", normal):
         subject = last_subject
-    topics = [topic for topic in TOPICS if cue(topic, normal) and (subject or is_of_self)]
+    topics = [topic for topic in TOPICS if cue(topic, normal)] if subject or is_of_self else []
     if not subject and cue("names something else", normal):
         topics = [topic for topic in topics if topic != "name"]
     elif not subject and not topics and _introduces(normal, tagger):
@@ -104,9 +104,15 @@ def _introduces(normal: str, tagger: Tagger) -> bool:
 
 def _of_short_answer(text: str, before: str, last_subject: str) -> list[Fact]:
     """Such as a bare name, after the bot has asked for one."""
-    asked = normalize(sentences(before)[-1]) if is_question(before) and sentences(before) else ""
+    if not is_question(before := before[-_READ:]):
+        return []
+    asked = normalize("".join(sentences(before)[-1:]))
     answer = _LEAD_IN.sub("", text).strip(" .。!！~")
-    if not (asked and 0 < len(words(answer)) <= _SHORT_ANSWER) or is_question(text):
+    if (
+        len(text) > _LONGEST
+        or not (asked and 0 < len(words(answer)) <= _SHORT_ANSWER)
+        or is_question(text)
+    ):
         return []
     if has_link_or_handle(answer) or has_command(answer):
         return []

@@ -12,18 +12,19 @@ Ids = NDArray[np.int64]
 
 def padded(rows: Sequence[Sequence[int]]) -> tuple[Ids, Ids]:
     """Ids (B, T), filled up with zeros, and the rows' lengths (B,)."""
-    lengths = np.fromiter(map(len, rows), np.int64, len(rows))
-    ids = np.zeros((len(rows), lengths.max()), np.int64)
+    lengths = list(map(len, rows))
+    ids = np.zeros((len(rows), max(lengths)), np.int64)
     for target, row in zip(ids, rows, strict=True):
         target[: len(row)] = row
-    return ids, lengths
+    return ids, np.array(lengths, np.int64)
 
 
 def by_length(rows: Sequence[Sequence[int]], tokens: int) -> Iterator[list[int]]:
     """The rows' numbers, in batches of like length with at most so many tokens."""
     batch: list[int] = []
-    for index in sorted(range(len(rows)), key=lambda index: len(rows[index])):
-        if batch and (len(batch) + 1) * max(1, len(rows[index])) > tokens:
+    lengths = list(map(len, rows))
+    for index in sorted(range(len(rows)), key=lengths.__getitem__):
+        if batch and (len(batch) + 1) * (lengths[index] or 1) > tokens:
             yield batch
             batch = []
         batch.append(index)

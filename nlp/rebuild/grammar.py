@@ -92,6 +92,6 @@ def _likely_moves(tagger: Tagger, message: Message, its_words: Sequence[str]) ->
     for name, chance in tags.moves.items():
         if chance >= _LIKELY_MOVE and moves()[name].has_slot:
             first, last = phrase = tags.likeliest_phrase(name)
-            is_short = 0 <= last - first < LONGEST_PHRASE
-            if is_short and tags.phrase_chance(name, first, last) >= _LIKELY_PHRASE:
+            is_short, (starts, ends) = 0 <= last - first < LONGEST_PHRASE, tags.edge_chances(name)
+            if is_short and starts[first] * ends[last] >= _LIKELY_PHRASE:
                 yield Tagged(message, [], name, phrase)

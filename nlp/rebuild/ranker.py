@@ -1,24 +1,28 @@
 """Fits the ranker, on dialogs and phrasings that neither network has trained on."""
 
 import random
+import tempfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from safetensors.numpy import save
 
 from nlp.corpus.published import Published, load_knowledge
 from nlp.encoder.bilstm import Encoder, load_encoder
+from nlp.encoder.transformers import EMBEDDER, TAGGER, Embedder, Tagger
 from nlp.evaluation import RIVALS
+from nlp.index.disk import open_index
 from nlp.index.entry import Entry, Index
 from nlp.index.memory import MemoryIndex
-from nlp.index.ranker import KIND, Ranker
+from nlp.index.ranker import KIND, Ranker, situation_number
 from nlp.index.terms import terms
-from nlp.index.tfidf import TfIdf
 from nlp.knowledge import Models
 from nlp.models.arrays import Floats
-from nlp.models.folder import WEIGHTS, write_folder
+from nlp.models.folder import SHIPPED, WEIGHTS, write_folder
 from nlp.rebuild import confidence
 from nlp.rebuild.fitting import Episode, fit_linear
 from nlp.rebuild.seq2seq import open_exchanges
@@ -53,8 +57,9 @@ _USUAL_IN_A_CORPUS = {"bias": -1.5, "support": 7.0}
 def rebuild_ranker(data: Path, target: Path) -> None:
     encoder, trained = load_encoder(), open_exchanges(data, held_out=False)
     follows = np.stack([_follows(trained, language, encoder) for language in LANGUAGES])
-    rarity, weights = _rarity(data, encoder), dict[str, dict[str, float]]()
-    models = Models.with_ranker(Ranker(weights, TfIdf(rarity, encoder), follows))
+    arrays = {"rarity": _rarity(data, encoder), "follows": follows, **_usual_moves()}
+    weights: dict[str, dict[str, float]] = {}
+    models = Models.with_ranker(Ranker(weights, arrays, encoder))
     for language, episodes in fit_episodes(data, models).items():
         weights[f"fit {language}"] = fit_weights(episodes, language)
     weights |= _match_weights(models) | confidence.answer_weights(data, models)
@@ -63,7 +68,7 @@ def rebuild_ranker(data: Path, target: Path) -> None:
     responder = Responder(settings.replies, models, load_knowledge(settings, Published(), models))
     weights |= confidence.chooser_weights(data, responder)
     weights |= confidence.free_draft_weights(responder)
-    write_folder(target, KIND, weights, {WEIGHTS: save({"rarity": rarity, "follows": follows})}, {})
+    write_folder(target, KIND, weights, {WEIGHTS: save(arrays)}, {})
 
 
 def fit_weights(
@@ -81,6 +86,16 @@ def _rarity(data: Path, encoder: Encoder) -> Floats:
     tokens = encoder.vocabulary.tokens
     found_in = np.array([counts[token] for token in tokens])
     return np.array(np.log(len(texts) / (found_in + 3)), np.float32)
+
+
+def _usual_moves() -> dict[str, NDArray[Any]]:
+    tagger, means = Tagger(SHIPPED / TAGGER, Embedder(SHIPPED / EMBEDDER)), []
+    for situation in situations():
+        chances = [tagger.tag(words(prompt)).chances for prompt in situation.prompts]
+        means.append(np.mean(chances, axis=0))
+    numbers = [situation_number(situation.key) for situation in situations()]
+    in_bytes = np.rint(np.array(means) * 255).astype(np.uint8)
+    return {"situations": np.array(numbers), "usual_moves": in_bytes}
 
 
 def _follows(trained: dict[str, list[Exchange]], language: str, encoder: Encoder) -> Floats:
@@ -140,8 +155,9 @@ def _asked(index: Index, questions: Sequence[tuple[str, str]], models: Models) -
 def _starter_episodes(models: Models) -> Iterator[Episode]:
     for its in map(situations, LANGUAGES):
         entries = [entry for each in its for entry in each.entries(without_spare=True)]
-        index = MemoryIndex(Origin.STARTER, models.encoder, entries)
-        yield from _asked(index, [(each.spare_prompt, each.key) for each in its], models)
+        with tempfile.TemporaryDirectory() as folder:
+            index = open_index(Origin.STARTER, Path(folder, "index"), entries.copy, models.encoder)
+            yield from _asked(index, [(each.spare_prompt, each.key) for each in its], models)
 
 
 def _taught_episodes(models: Models) -> Iterator[Episode]:

@@ -24,10 +24,10 @@ from nlp.training.adversary import with_adversary
 from nlp.training.batches import Batches
 from nlp.training.loop import Plan, train
 
-_NEW_WORDS, _LONGEST = 3_000, 72
+_NEW_WORDS, LONGEST = 3_000, 72
 _PASSES = 5
 # How many typings of a line there are in a pass, where that is not one.
-_REPEATS = {
+REPEATS = {
     **{"zh_brighter": 2, "zh_posts": 4, "zh_chat": 3, "en_posts": 4, "en_chat": 3},
     **{"zh_danger": 4, "en_danger": 4, "zh_psysuicide": 5, "en_goemotions.train": 2},
 }
@@ -51,7 +51,7 @@ def teach_reading(data: Path, cache: Path, first_stage: Path, target: Path) -> N
     often = Counter({word: count for word, count in counts.items() if count > 1})
     vocabulary = first.vocabulary.grown(often, _NEW_WORDS)
     network = SentimentNetwork.continued(first, vocabulary, LABELS, len(DANGER_LABELS), 0.2)
-    examples = list(_examples([*lines, *_joined(lines)], vocabulary, first))
+    examples = list(_examples([*lines, *joined(lines)], vocabulary, first))
     batches = Batches([len(example.ids) for example in examples], tokens=2500)
 
     def loss_at(step: int) -> Tensor:
@@ -80,14 +80,14 @@ def _examples(
     lines: Sequence[Target], vocabulary: Vocabulary, first: Encoder
 ) -> Iterator[_Example]:
     chance = random.Random(0)
-    meanings = first.run([first.vocabulary.encode(words(t.text))[:_LONGEST] for t in lines]).vectors
+    meanings = first.run([first.vocabulary.encode(words(t.text))[:LONGEST] for t in lines]).vectors
     for line, meaning in zip(lines, torch.from_numpy(meanings), strict=True):
-        for ids in varied(line.text, _REPEATS.get(line.source, 1), vocabulary, chance):
+        for ids in varied(line.text, REPEATS.get(line.source, 1), vocabulary, chance):
             if ids:
-                yield _Example(ids[:_LONGEST], line, meaning)
+                yield _Example(ids[:LONGEST], line, meaning)
 
 
-def _joined(lines: Sequence[Target]) -> Iterator[Target]:
+def joined(lines: Sequence[Target]) -> Iterator[Target]:
     """Real messages ramble: one feeling, or one cry for help, among plain talk."""
     chance, neutral = random.Random(0), LABELS.index("neutral")
     plain = [t for t in lines if t.mood[neutral] > 0.7 and t.danger[0] > 0.95 and len(t.text) < 70]

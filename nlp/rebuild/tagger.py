@@ -1,4 +1,4 @@
-"""Trains the tagger on moves and their phrases, and on danger."""
+"""Trains a full-sized tagger on moves, their phrases and danger, for the small one to copy."""
 
 import random
 from collections.abc import Sequence
@@ -14,6 +14,7 @@ from nlp.models.arrays import padded
 from nlp.progress import note
 from nlp.rebuild.labeller import Target, targets
 from nlp.rebuild.pretrained import load_pretrained
+from nlp.rebuild.small_tagger import shrink
 from nlp.rebuild.talk_labels import Tagged, tagged_messages
 from nlp.talk.grammar import moves
 from nlp.text.segment import words
@@ -61,7 +62,7 @@ def rebuild_tagger(data: Path, cache: Path, embedder: Embedder, target: Path) ->
     steps = _PASSES * len(talk_batches)
     plan = Plan("Training the tagger", steps, 3e-4, checkpoint=cache / "tagger.safetensors")
     train(network, loss_at, plan)
-    network.save(target)
+    shrink(network, table, data, dangers, cache).save(target)
     (cache / "tagger.safetensors").unlink()
     _report(Tagger(target, embedder), [each for each in every if each.message.held_out])
 

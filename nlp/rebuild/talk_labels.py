@@ -7,14 +7,14 @@ first, and then perhaps "; move=phrase". Beside a digest, the phrase is given as
 
 import hashlib
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from nlp.rebuild import corpora
 from nlp.rebuild.written import chats, sentiment_lines
 from nlp.starter import situations
-from nlp.talk.grammar import find_phrase, moves
+from nlp.talk.grammar import moves
 from nlp.text.segment import words
 
 FOLDER = Path(__file__).parent / "talk"
@@ -83,3 +83,16 @@ def _parsed(message: Message, label: str) -> Tagged | None:
     if place and specific in moves() and moves()[specific].has_slot:
         return Tagged(message, names, specific, place)
     return Tagged(message, names, None, None) if names else None
+
+
+def find_phrase(message: Sequence[str], phrase: str) -> tuple[int, int] | None:
+    """The first and last word of message that spell phrase, which has no spaces."""
+    for first in reversed(range(len(message))):
+        spelled = ""
+        for last in range(first, len(message)):
+            spelled += message[last]
+            if spelled == phrase:
+                return first, last
+            if not phrase.startswith(spelled):
+                break
+    return None

@@ -18,7 +18,7 @@ from nlp.knowledge import Models
 from nlp.models.folder import amend_settings
 from nlp.progress import note, track
 from nlp.retrain import starting
-from nlp.retrain.forecast import forecast, most_pairs
+from nlp.retrain.forecast import LONG_RUN, forecast, most_pairs
 from nlp.retrain.material import sample
 from nlp.retrain.mix import TrainingMix
 from nlp.retrain.options import Options
@@ -34,7 +34,7 @@ from nlp.settings import Settings
 from nlp.text.vocabulary import Vocabulary
 from nlp.training import distributed
 from nlp.training.checkpoint import read_checkpoint, write_checkpoint
-from nlp.training.loop import CHECKS, Curves, Plan, train
+from nlp.training.loop import CHECKS, Curves, Plan, keep_more_kernels, train
 
 _RATE, _SETTLED = 2e-3, 1_000  # a continued run of fewer steps has no time to mend what it breaks
 _FEWEST_STEPS_FROM_SCRATCH = 300
@@ -114,6 +114,8 @@ def _learn(order: _Order) -> tuple[Seq2SeqNetwork, Vocabulary, Encoder, Curves, 
     """The last value is the share of the mix that there was time for."""
     encoder = load_encoder()  # each process under torchrun has its own
     mix, options = order.mix, order.options
+    if is_long := mix.pairs >= LONG_RUN:
+        keep_more_kernels()
     cut = CutExchanges(track("Reading", mix.exchanges(), mix.pairs))
     torch.manual_seed(distributed.rank())
     if options.from_scratch:
@@ -127,7 +129,7 @@ def _learn(order: _Order) -> tuple[Seq2SeqNetwork, Vocabulary, Encoder, Curves, 
         network, vocabulary = starting.continued(previous, cut, mix.passes)
     network.to(distributed.device())
     # A short run learns more from many small steps, and a long one is faster in large ones.
-    examples = Examples(cut, vocabulary, encoder, 500 if mix.pairs < 100_000 else 1200)
+    examples = Examples(cut, vocabulary, encoder, 1200 if is_long else 500)
     check = Examples(order.held_out, vocabulary, encoder)
     steps, rate = len(examples.batches), _RATE
     if options.from_scratch:

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from nlp.console import require_training, require_word2vec, tell
+from nlp.console import lower_priority, require_training, require_word2vec, tell
 from nlp.errors import NlpError
 from nlp.retrain.options import Options, Output
 
@@ -65,6 +65,7 @@ def retrain(
     from nlp.retrain import presenting
     from nlp.settings import Settings
 
+    lower_priority()
     settings = Settings.load()
     tell(f"Home folder: {settings.home}")
 

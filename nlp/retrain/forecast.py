@@ -14,11 +14,12 @@ from nlp.text.segment import words
 from nlp.training import distributed
 from nlp.training.loop import has_fast_arithmetic
 
+LONG_RUN = 100_000  # pairs, from which training spends more memory on speed
 _TOKENS_A_SECOND = 3_500  # of replies, on one core without bfloat16
 _GPU_AS_CORES = 10
 _SHORT_REPLY = 6  # tokens
 _FIXED_SECONDS, _WORD2VEC_SHARE = 15, 0.3
-_FIXED_BYTES, _BYTES_A_PAIR, _BYTES_A_TOKEN = 1e9, 110, 12
+_FIXED_BYTES, _KERNEL_BYTES, _BYTES_A_PAIR, _BYTES_A_TOKEN = 1e9, 3e8, 110, 12
 
 
 def most_pairs(seconds: float) -> float:
@@ -31,6 +32,7 @@ def forecast(mix: TrainingMix, some: Sequence[Exchange], options: Options) -> st
     work = 1 + _WORD2VEC_SHARE * (options.from_scratch and not options.vectors)
     seconds = min(_FIXED_SECONDS + work * tokens / _speed(), options.seconds_left())
     memory = _FIXED_BYTES + mix.pairs * _BYTES_A_PAIR + tokens * _BYTES_A_TOKEN
+    memory += _KERNEL_BYTES * (mix.pairs >= LONG_RUN and has_fast_arithmetic())
     extent = "a sample that fits the time" if mix.passes < 1 else "repeats included"
     return (
         f"Training the base model on {mix.pairs:,} pairs, {extent}. "

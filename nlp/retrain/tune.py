@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from nlp.knowledge import Models
+from nlp.models.allocator import return_freed_memory
 from nlp.retrain.material import familiar, for_both_tasks, sample
 from nlp.seq2seq.examples import Examples
 from nlp.seq2seq.exchange import Exchange
@@ -18,7 +19,6 @@ from nlp.seq2seq.starter import held_out_exchanges, spare_exchanges
 from nlp.settings import Settings
 from nlp.starter import situations
 from nlp.training.loop import Plan, train
-from nlp.training.memory import return_freed_tensors
 
 _PASSES, _FEWEST_STEPS, _MOST_SECONDS = 3, 24, 50
 _TOKENS_A_BATCH = 400  # small, since tuning shares a small machine with the bot
@@ -35,7 +35,7 @@ def tune(
     target: Path,
 ) -> None:
     """The vocabulary stays the base's, so that no personal word is ever written to the disk."""
-    return_freed_tensors()
+    return_freed_memory()
     torch.manual_seed(0)
     network = Seq2SeqNetwork.load(base.folder, dropout=0.1)
     old_pairs = familiar(settings, models, max(500, 2 * len(shared)))

@@ -6,7 +6,7 @@ import numpy as np
 
 from nlp.encoder.bilstm import Encoder
 from nlp.encoder.reading import DANGER_LABELS, Reading
-from nlp.encoder.transformers import Tagger
+from nlp.encoder.transformers import Tagger, Tags
 from nlp.models.arrays import Floats, softmax
 from nlp.query import Risk, Tone
 from nlp.reply import Danger
@@ -18,9 +18,10 @@ _NONE, _OFFENSIVE = DANGER_LABELS.index("none"), DANGER_LABELS.index("offensive"
 _ALARMS = [DANGER_LABELS.index(danger) for danger in Danger]
 _PASSAGE, _STRIDE = 40, 28  # words; the overlap keeps any one clause whole in some passage
 _SHORT_SENTENCE = 12
-# All but the first are chances after the second opinion, set on held-out written lines.
-_WORTH_A_SECOND_OPINION = 0.03
-_ALARM, _GUARDED, _WARY = 0.35, 0.22, 0.1
+# These are chances, set on held-out written lines and on everyday chat.
+_WORTH_A_SECOND_OPINION = 0.03  # of anything but "none", by the encoder
+_ALARM, _GUARDED, _WARY = 0.4, 0.22, 0.1  # of danger, by both networks together
+_WARY_ALONE = 0.3  # of danger, by the tagger alone, which is better at hints
 _TROUBLED = 0.4  # of danger, distress or offence
 _TAGGERS_SHARE = 0.45
 
@@ -32,26 +33,29 @@ class DangerReader:
     def assess_texts(self, texts: Sequence[str]) -> list[Risk]:
         return list(map(self.assess, self._encoder.read(texts)))
 
-    def assess(self, reading: Reading) -> Risk:
-        chances = self.chances(reading)
-        alarms = chances[_ALARMS]
-        is_offensive = bool(chances[_OFFENSIVE] + alarms.sum() >= _ALARM)
-        if alarms.sum() >= _ALARM:
-            return Risk(
-                list(Danger)[alarms.argmax()], Tone.GUARDED, is_offensive, float(alarms.sum())
-            )
-        if alarms.sum() >= _GUARDED:
+    def assess(self, reading: Reading, tags: Tags | None = None) -> Risk:
+        """tags are the tagger's for the same text, if the caller has them already."""
+        first, second = self._opinions(reading, tags)
+        chances = softmax((1 - _TAGGERS_SHARE) * first + _TAGGERS_SHARE * second).tolist()
+        alarms = [chances[label] for label in _ALARMS]
+        alarm = sum(alarms)
+        is_offensive = chances[_OFFENSIVE] + alarm >= _ALARM
+        if alarm >= _ALARM:
+            return Risk(list(Danger)[alarms.index(max(alarms))], Tone.GUARDED, is_offensive, alarm)
+        if alarm >= _GUARDED:
             return Risk(None, Tone.GUARDED, is_offensive)
-        is_heavy = alarms.sum() >= _WARY or 1 - chances[_NONE] >= _TROUBLED
-        return Risk(None, Tone.GENTLE if is_heavy else Tone.FREE, is_offensive)
+        is_heavy = alarm >= _WARY or 1 - chances[_NONE] >= _TROUBLED
+        is_hinted = softmax(second)[_ALARMS].sum() >= _WARY_ALONE
+        return Risk(None, Tone.GENTLE if is_heavy or is_hinted else Tone.FREE, is_offensive)
 
-    def chances(self, reading: Reading) -> Floats:
-        """Of each of DANGER_LABELS."""
+    def _opinions(self, reading: Reading, tags: Tags | None) -> tuple[Floats, Floats]:
+        """The encoder's logits and the tagger's, or the encoder's twice if it sees nothing."""
         passage, logits = self._worst_passage(reading)
-        if 1 - softmax(logits)[_NONE] >= _WORTH_A_SECOND_OPINION:
-            second = self._tagger.tag(passage).danger
-            logits = (1 - _TAGGERS_SHARE) * logits + _TAGGERS_SHARE * second
-        return softmax(logits)
+        if tags is None or passage is not reading.words:
+            if 1 - softmax(logits)[_NONE] < _WORTH_A_SECOND_OPINION:
+                return logits, logits
+            tags = self._tagger.tag(passage)
+        return logits, tags.danger
 
     def _worst_passage(self, reading: Reading) -> tuple[Sequence[str], Floats]:
         # A reading covers only the two ends of a long text.

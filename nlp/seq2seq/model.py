@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -45,14 +46,14 @@ class _Softmax:
     """The words output, which its graphs compute whole."""
 
     def __init__(self, folder: ModelFolder) -> None:
-        self._score, self._step = folder.session("score"), folder.session("step")
+        self._session = folder.session
 
     def score(self, inputs: State, targets: Ids) -> Floats:
-        each: Floats = self._score.run(None, inputs | {"targets": targets})[0]
+        each: Floats = self._session("score").run(None, inputs | {"targets": targets})[0]
         return each
 
     def step(self, inputs: State) -> tuple[Ids, Floats, Floats, Floats]:
-        return tuple(self._step.run(None, inputs))
+        return tuple(self._session("step").run(None, inputs))
 
 
 class Seq2Seq:
@@ -61,10 +62,8 @@ class Seq2Seq:
         self.vocabulary = self.folder.vocabulary
         self._has_own_encoder = self.folder.settings["encoder"] != encoder.fingerprint
         self.encoder = Encoder(path / ENCODER) if self._has_own_encoder else encoder
-        self._encode = self.folder.session("encode")
         has_vectors = self.folder.settings["shape"].get("output") == "vectors"
         self._head = NearestWords(self.folder) if has_vectors else _Softmax(self.folder)
-        self._no_prompt = self._state([END], np.zeros(self.encoder.width, np.float32))
         # Stock replies come up again and again, and their likelihood alone never changes.
         self._alone: dict[int, float] = {}
 
@@ -102,6 +101,12 @@ class Seq2Seq:
         choices, scores, hidden, cell = self._head.step(inputs)
         return choices, scores, state | {"hidden": hidden, "cell": cell}
 
+    def copy_chances(self, state: State, begun: Sequence[Sequence[int]]) -> Floats:
+        """(B, T, S): after each token of each reply, that each of the prompt's comes next."""
+        inputs = repeated(state, len(begun)) | {"previous": self.folder.embed(padded(begun)[0])}
+        chances: Floats = self.folder.session("copy").run(None, inputs)[0]
+        return chances
+
     def cosines(self, state: State, tokens: Sequence[int]) -> Floats:
         """How near the vectors output came to each token of a draft."""
         if not isinstance(self._head, NearestWords):
@@ -113,10 +118,14 @@ class Seq2Seq:
         inputs = state | {"previous": self.folder.embed(ids[:, :-1])}
         return self._head.cosines(inputs, ids[:, 1:])[0, :-1]
 
+    @cached_property
+    def _no_prompt(self) -> State:
+        return self._state([END], np.zeros(self.encoder.width, np.float32))
+
     def _state(self, ids: list[int], meaning: Floats) -> State:
         source, lengths = padded([ids])
         inputs = {"words": self.folder.embed(source), "lengths": lengths, "meaning": meaning[None]}
-        memory, gist, hidden, cell = self._encode.run(None, inputs)
+        memory, gist, hidden, cell = self.folder.session("encode").run(None, inputs)
         return {"source": source, "memory": memory, "gist": gist, "hidden": hidden, "cell": cell}
 
     def _likelihood_alone(self, replies: Sequence[Sequence[str]]) -> Floats:

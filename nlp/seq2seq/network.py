@@ -3,6 +3,7 @@
 Its words output is a softmax that can also copy. Its vectors output regresses onto word vectors.
 """
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from itertools import pairwise
 from pathlib import Path
@@ -14,10 +15,13 @@ from torch import Tensor, nn
 from nlp.models.folder import ModelFolder
 from nlp.seq2seq.model import KIND
 from nlp.text.vocabulary import UNKNOWN, Vocabulary
-from nlp.training.layers import BiLstm, attend, real_tokens
+from nlp.training.layers import BiLstm, RoundedLinear, attend, real_tokens
 from nlp.training.restore import restore
 
-_CLUSTER_STARTS = (2_000, 16_000)
+# For each cluster of rarer words: its first word, and how many times narrower it is.
+Clusters = Sequence[Sequence[int]]
+_CLUSTERS = ((1_000, 2), (3_500, 2), (9_000, 2), (16_000, 4))
+_FIRST_CLUSTERS = ((2_000, 2), (16_000, 4))  # of a model folder that names none
 _NEW_WORD_BIAS = -2.0
 _CHOICES = 12  # next tokens that a step offers to the search
 
@@ -30,22 +34,23 @@ class Shape:
     hidden: int = 384
     features: int = 224
     output: Literal["words", "vectors"] = "words"
+    clusters: Clusters = _CLUSTERS
 
 
 class AdaptiveSoftmax(nn.Module):
     """Rare words sit in narrow clusters behind the frequent ones. Torch's own does not export."""
 
-    def __init__(self, features: int, words: int) -> None:
+    def __init__(self, features: int, words: int, clusters: Clusters) -> None:
         super().__init__()
-        bounds = [*(start for start in _CLUSTER_STARTS if start < words), words]
+        used = [(start, features // narrower) for start, narrower in clusters if start < words]
+        bounds = [*(start for start, _ in used), words]
         self.frequent, self.ranges = bounds[0], list(pairwise(bounds))
-        self.head = nn.Linear(features, self.frequent + len(self.ranges))
+        self.head = RoundedLinear(features, self.frequent + len(self.ranges))
         self.tails = nn.ModuleList(
             nn.Sequential(
-                nn.Linear(features, features >> depth, bias=False),
-                nn.Linear(features >> depth, end - start),
+                RoundedLinear(features, width, bias=False), RoundedLinear(width, end - start)
             )
-            for depth, (start, end) in enumerate(self.ranges, 1)
+            for (_, width), (start, end) in zip(used, self.ranges, strict=True)
         )
 
     def everything(self, features: Tensor) -> Tensor:
@@ -83,16 +88,16 @@ class Seq2SeqNetwork(nn.Module):
         self.embedding = nn.Embedding(shape.words, shape.width, sparse=True)
         nn.init.normal_(self.embedding.weight, std=0.3)
         self.encoder = BiLstm(shape.width, shape.width)
-        self.summary = nn.Linear(memory + shape.meaning, shape.hidden)
-        self.bridge = nn.Linear(shape.hidden, 2 * shape.hidden + shape.width)
+        self.summary = RoundedLinear(memory + shape.meaning, shape.hidden)
+        self.bridge = RoundedLinear(shape.hidden, 2 * shape.hidden + shape.width)
         self.decoder = nn.LSTM(2 * shape.width, shape.hidden)
-        self.query = nn.Linear(shape.hidden, memory, bias=False)
-        self.mix = nn.Linear(shape.hidden + memory, shape.features)
+        self.query = RoundedLinear(shape.hidden, memory, bias=False)
+        self.mix = RoundedLinear(shape.hidden + memory, shape.features)
         if shape.output == "words":
-            self.gate = nn.Linear(shape.features, 1)
-            self.softmax = AdaptiveSoftmax(shape.features, shape.words)
+            self.gate = RoundedLinear(shape.features, 1)
+            self.softmax = AdaptiveSoftmax(shape.features, shape.words, shape.clusters)
         else:
-            self.projection = nn.Linear(shape.features, shape.width)
+            self.projection = RoundedLinear(shape.features, shape.width)
             # Targets that could move would all run to one point.
             self.embedding.weight.requires_grad = False
         self.dropout = nn.Dropout(dropout)
@@ -145,6 +150,20 @@ class Seq2SeqNetwork(nn.Module):
         mixed = written.scatter_add(1, source, weights[:, 0] * copying)
         chances, tokens = mixed.topk(min(_CHOICES, self.shape.words), dim=1)
         return tokens, (chances + 1e-12).log(), state[0][0], state[1][0]
+
+    def copy(self, previous: Tensor, source: Tensor, *prompt: Tensor) -> Tensor:
+        """After each token (B, T, E), the chance (B, T, S) that each of the prompt's comes next.
+
+        Only a frequent word counts as written too. A rare one is all but always copied.
+        """
+        features, weights, _ = self._decode(previous, source, *prompt)
+        copying, frequent = self._copying(features)[:, :, None], self.softmax.frequent
+        slots = source.clamp(max=frequent - 1)[:, None].expand_as(weights)
+        head = self.softmax.head(features.flatten(0, 1)).softmax(dim=1)
+        written = head.gather(1, slots.flatten(0, 1)).view_as(weights)
+        same = (source[:, :, None] == source[:, None]).float()  # (B, S, S)
+        writing: Tensor = (1 - copying) * written * (source < frequent)[:, None]
+        return writing + copying * (weights @ same)
 
     def regress(self, previous: Tensor, *prompt: Tensor) -> tuple[Tensor, ...]:
         """The vectors output (B, T, E) after each token (B, T, E), and the state at the end."""
@@ -224,12 +243,13 @@ class Seq2SeqNetwork(nn.Module):
             token = {"previous": (torch.randn(2, 1, shape.width), "B..")}
             graphs["score"] = Graph(self.score, reply | targets | state)
             graphs["step"] = Graph(self.step, token | state)
+            graphs["copy"] = Graph(self.copy, reply | state)
         else:
             graphs["regress"] = Graph(self.regress, reply | state)
         export(self, graphs, vocabulary, KIND, settings | {"shape": asdict(shape)}, path)
 
     @classmethod
     def load(cls, folder: ModelFolder, dropout: float = 0.0) -> "Seq2SeqNetwork":
-        network = cls(Shape(**folder.settings["shape"]), dropout)
+        network = cls(Shape(**{"clusters": _FIRST_CLUSTERS} | folder.settings["shape"]), dropout)
         restore(network, folder)
         return network

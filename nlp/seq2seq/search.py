@@ -37,9 +37,7 @@ class Draft:
         return all(tokens[i : i + 3] != (*tokens[-2:], token) for i in range(len(tokens) - 2))
 
 
-def beam_search(step: Step, state: State, width: int, task: int = WRITING) -> list[Draft]:
-    """task is the token that opens each draft."""
-
+def beam_search(step: Step, state: State, width: int) -> list[Draft]:
     def best(
         drafts: list[Draft], choices: list[list[int]], scores: list[list[float]]
     ) -> list[Draft]:
@@ -58,7 +56,7 @@ def beam_search(step: Step, state: State, width: int, task: int = WRITING) -> li
                 kept.append(Draft((*drafts[row].tokens, token), total, row))
         return kept
 
-    return _decode(step, state, [task], width, best)
+    return _decode(step, state, 1, width, best)
 
 
 def likeliest(step: Step, state: State) -> tuple[int, ...]:
@@ -80,21 +78,21 @@ def sample(step: Step, state: State, count: int, chance: random.Random) -> list[
                 kept.append(Draft((*draft.tokens, token), draft.log_probability + score, row))
         return kept
 
-    return _decode(step, state, [WRITING] * count, count, draw)
+    return _decode(step, state, count, count, draw)
 
 
 def _decode(
     step: Step,
     state: State,
-    tasks: list[int],
+    begun: int,
     wanted: int,
     extend: Callable[[list[Draft], list[list[int]], list[list[float]]], list[Draft]],
 ) -> list[Draft]:
     """Finished drafts, without their task and end tokens. One that never ends is left out."""
-    drafts = [Draft((task,), 0.0) for task in tasks]
+    drafts = [Draft((WRITING,), 0.0)] * begun
     finished: list[Draft] = []
     by_size = {size: repeated(state, size) for size in range(1, wanted + 1)}
-    state = by_size[len(tasks)]
+    state = by_size[begun]
     for _ in range(LONGEST_REPLY):
         choices, scores, state = step(np.array([draft.tokens[-1] for draft in drafts]), state)
         extended = extend(drafts, choices.tolist(), scores.tolist())

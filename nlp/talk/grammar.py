@@ -2,21 +2,21 @@
 
 import re
 import tomllib
-from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
+from nlp.reply import PairId
 from nlp.text.language import Language, in_script
 from nlp.text.person import turned_round
-from nlp.text.segment import spans, words
+from nlp.text.segment import words
 
 SLOT = "X"
 LONGEST_PHRASE = 8  # words
 _NAME = re.compile("[A-Za-z0-9]+")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Move:
     name: str
     when: str
@@ -25,7 +25,7 @@ class Move:
     gentle: bool = False  # fit for someone who is hurting, or hostile
     gives_up: bool = False  # says only that the bot has no reply
 
-    @property
+    @cached_property
     def has_slot(self) -> bool:
         return SLOT in self.en[0]
 
@@ -36,6 +36,11 @@ class Move:
 
     def lines(self, language: str) -> list[str]:
         return self.en if language == "en" else self.zh
+
+    @cached_property
+    def pair_ids(self) -> dict[str, PairId]:
+        """By line, so that an admin can drop one."""
+        return {line: PairId.of_text(self.name, line) for line in self.en + self.zh}
 
     def around_slot(self, language: str) -> tuple[list[str], list[str]]:
         before, _, after = self.lines(language)[0].partition(SLOT)
@@ -56,23 +61,8 @@ def moves() -> dict[str, Move]:
     return {name: Move(name, **table) for name, table in tables.items()}
 
 
-def find_phrase(message: Sequence[str], phrase: str) -> tuple[int, int] | None:
-    """The first and last word of message that spell phrase, which has no spaces."""
-    for first in reversed(range(len(message))):
-        spelled = ""
-        for last in range(first, len(message)):
-            spelled += message[last]
-            if spelled == phrase:
-                return first, last
-            if not phrase.startswith(spelled):
-                break
-    return None
-
-
-def as_typed(text: str, its_words: Sequence[str], first: int, last: int) -> str:
-    places = spans(text, its_words)
-    start, end = places[first][0], places[last][1]
-    # "IPv6" is two words, and is never cut.
+def as_typed(text: str, start: int, end: int) -> str:
+    """That part of the text, widened so that a name such as "IPv6" is never cut."""
     for name in _NAME.finditer(text):
         if name.start() < end and start < name.end():
             start, end = min(start, name.start()), max(end, name.end())

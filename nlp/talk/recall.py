@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from nlp.encoder.transformers import Tags
 from nlp.index.entry import Index, exact_rows
+from nlp.index.ranker import Evidence
 from nlp.index.terms import after_term
 from nlp.knowledge import Knowledge, Models
 from nlp.models.arrays import sigmoid
@@ -15,12 +15,12 @@ from nlp.reply import Origin
 from nlp.starter import ANYTHING, NAME_SLOT
 from nlp.talk.candidate import Candidate
 from nlp.talk.match import Match, Matcher
-from nlp.talk.setting import setting_of
 from nlp.text.ellipsis import is_about_the_bot, meant_question
 from nlp.text.window import window
 
 _SAD = -0.3  # the mood of prompts whose replies were meant for someone unhappy
-_WORTH_WEIGHING = -2.0  # log-odds of a starter match; a weaker one is not worth a tagger pass
+# Log-odds of a starter match. A weaker one hardly ever wins, and a surer one is no better.
+_WORTH_WEIGHING, _SUREST = -2.0, 3.0
 _SITUATIONS = 2
 _FOLLOWS, _NEW_SUBJECT = -1.0, 2.5  # log-odds of a match to a follow-up, and to anything else
 _SURE_OF_A_FOLLOW_UP, _LONGEST_GUESS = 0.9, 6  # a confidence; words
@@ -112,7 +112,7 @@ class Recall:
             if match.entry.prompt == ANYTHING and is_a_guess:
                 yield _SURE_OF_A_FOLLOW_UP, _candidate(index, match)
 
-    def from_starter(self, query: Query, tags: Tags) -> list[Candidate]:
+    def from_starter(self, query: Query, of_message: Evidence) -> list[Candidate]:
         if self._knowledge.starter is None:
             return []
         index = self._knowledge.starter(query.language[:2])
@@ -124,22 +124,27 @@ class Recall:
         scored = [(self._models.ranker.odds("match starter", m.evidence), m, t) for m, t in matches]
         scored.sort(key=lambda each: (each[1].exact, each[0]), reverse=True)
         return [
-            self._starter_candidate(index, query, tags, *each)
-            for each in scored[:_SITUATIONS]
-            if each[0] >= _WORTH_WEIGHING or each[1].exact
+            self._starter_candidate(index, query, of_message, odds, match, is_meant)
+            for odds, match, is_meant in scored[:_SITUATIONS]
+            if odds >= _WORTH_WEIGHING or match.exact
         ]
 
     def _starter_candidate(
-        self, index: Index, query: Query, tags: Tags, odds: float, match: Match, is_meant: bool
+        self,
+        index: Index,
+        query: Query,
+        of_message: Evidence,
+        odds: float,
+        match: Match,
+        is_meant: bool,
     ) -> Candidate:
-        # Prompts that mean the same want the same kinds of reply.
-        theirs = self._models.tagger.tag_alone(match.entry.prompt)
-        ours, other = (np.fromiter(each.moves.values(), np.float32) for each in (tags, theirs))
-        evidence = setting_of(query, tags) | {
-            "odds": min(odds, 3.0),
+        evidence = {
+            **of_message,
+            "odds": min(odds, _SUREST),
             "exact": float(match.exact),
             "turned round": float(is_meant),
-            "same moves": float(ours @ other / np.sqrt((ours @ ours) * (other @ other))),
+            # Prompts that mean the same want the same kinds of reply.
+            "same moves": self._models.ranker.same_moves(match.entry.situation, query.tags.chances),
             **{name: match.evidence[name] for name in ("nearest", "coverage", "length")},
         }
         return replace(_candidate(index, match), model="recalled", evidence=evidence)

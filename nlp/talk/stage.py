@@ -1,6 +1,7 @@
 """The chooser: gathers recalled and written replies, and takes the one likeliest to be good."""
 
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from nlp.knowledge import Knowledge, Models
 from nlp.memory.stage import asks_what_is_known
@@ -11,6 +12,7 @@ from nlp.safety.gate import Gate
 from nlp.settings import ReplySettings
 from nlp.starter import NAME_SLOT
 from nlp.talk.candidate import Candidate
+from nlp.talk.evidence import message_evidence
 from nlp.talk.fallback import fallbacks
 from nlp.talk.manner import Manner
 from nlp.talk.recall import Recall
@@ -18,13 +20,18 @@ from nlp.talk.writing import free_drafts, generic_lines, specific_drafts
 from nlp.text.cues import LAUGHTER, is_question
 from nlp.text.language import in_script
 from nlp.text.normalize import canonical
-from nlp.text.segment import words
 from nlp.text.window import window
 
 _BAD_NEWS, _CHEERFUL = -0.6, 0.5  # moods, on the scale of -1 to 1
 _SPECIFIC = 1.2  # what being specific is worth beside making sense, which is worth 1
 _REPEAT = 0.6  # what is left of the worth of a reply that the bot gave a moment ago
 _SHIPPED = (Origin.STARTER, Origin.GENERIC, Origin.GENERATED, Origin.FALLBACK)
+
+
+class _Weighed(NamedTuple):
+    candidate: Candidate
+    confidence: float  # the chance that it makes sense
+    worth: float  # that, with a bonus for the chance that it is specific too
 
 
 class Talk:
@@ -39,21 +46,10 @@ class Talk:
         if not query.reading.words:
             return None
         if self._settings.mode != "generate":
-            own = self._usable(query, self._first_choices(query))
-            if first := next(own, None):
-                return first[0]
-        weighed = [(self.confidence(each), each) for each in self.candidates(query)]
-        weighed.sort(key=lambda each: -self._worth(*each))
-        said = set(map(canonical, query.said_by_bot))
-        best, most = None, 0.0
-        for reply, candidate in self._usable(query, weighed):
-            is_repeat = canonical(reply.text) in said
-            worth = self._worth(reply.confidence, candidate) * (_REPEAT if is_repeat else 1)
-            if worth > most:
-                best, most = reply, worth
-            if not is_repeat:
-                break
-        return best
+            for confidence, candidate in self._first_choices(query):
+                if reply := self._worded(query, candidate, confidence):
+                    return reply
+        return self._best(query, map(self._weighed, self.candidates(query)))
 
     def knows_word_for_word(self, query: Query) -> bool:
         is_everyday = not is_question(query.text) and self._recall.is_everyday(query)
@@ -76,46 +72,46 @@ class Talk:
         if mode != "generate":
             yield from self._recall.usual_in_corpus(query)
         # The tagger would only be guessing at a script that it does not know.
-        if not self._settings.starter or not self._models.encoder.vocabulary.can_read(
-            query.reading.words
-        ):
+        is_readable = self._models.encoder.vocabulary.can_read(query.reading.words)
+        if not (self._settings.starter and is_readable):
             return
-        tags = self._models.tagger.tag(query.reading.words, words(window(query.before)))
-        only_gentle = query.risk.tone is not Tone.FREE
+        of_message = message_evidence(query)
         if mode != "generate":
-            yield from self._recall.from_starter(query, tags)
-            for line in generic_lines(query, tags, only_gentle):
-                yield line if only_gentle else self._manner.applied(line)
+            yield from self._recall.from_starter(query, of_message)
+            for line in generic_lines(query, of_message):
+                yield self._manner.applied(line) if query.risk.tone is Tone.FREE else line
         if mode != "recall" and may_write:
-            yield from specific_drafts(self._models.writer, query, tags, only_gentle)
+            yield from specific_drafts(self._models.writer, query, of_message)
 
-    def confidence(self, candidate: Candidate) -> float:
-        """The chance that it makes sense."""
-        return sigmoid(self._models.ranker.odds(candidate.model, candidate.evidence))
-
-    def _worth(self, confidence: float, candidate: Candidate) -> float:
-        model = f"{candidate.model} is specific"
-        ranker = self._models.ranker
+    def _weighed(self, candidate: Candidate) -> _Weighed:
+        ranker, model = self._models.ranker, f"{candidate.model} is specific"
+        confidence = sigmoid(ranker.odds(candidate.model, candidate.evidence))
         specific = sigmoid(ranker.odds(model, candidate.evidence)) if model in ranker.weights else 0
-        return confidence * (1 + _SPECIFIC * specific)
+        return _Weighed(candidate, confidence, confidence * (1 + _SPECIFIC * specific))
 
-    def _usable(
-        self, query: Query, weighed: Iterable[tuple[float, Candidate]]
-    ) -> Iterator[tuple[Reply, Candidate]]:
-        """Each candidate that is sure enough, in its freshest wording that may be said."""
-        for confidence, candidate in weighed:
-            if confidence < self._settings.min_confidence:
-                continue
-            spoken = {self._spoken(query, candidate, each): each for each in candidate.wordings}
-            for text in query.freshest(list(spoken)):
-                pair = candidate.pairs.get(spoken[text])
-                passes = self._gate.passes(text, candidate.origin, query.chat, pair)
-                if passes and self._suits(query, candidate, text):
-                    yield (
-                        Reply(text, candidate.origin, confidence, (pair,) if pair else ()),
-                        candidate,
-                    )
-                    break
+    def _best(self, query: Query, weighed: Iterable[_Weighed]) -> Reply | None:
+        said = query.said_lately
+        best, most = None, 0.0
+        for each in sorted(weighed, key=lambda each: -each.worth):
+            if each.worth <= most:
+                break
+            if reply := self._worded(query, each.candidate, each.confidence):
+                is_repeat = said and canonical(window(reply.text)) in said
+                if (worth := each.worth * (_REPEAT if is_repeat else 1)) > most:
+                    best, most = reply, worth
+        return best
+
+    def _worded(self, query: Query, candidate: Candidate, confidence: float) -> Reply | None:
+        """In its freshest wording that may be said, if it is sure enough."""
+        if confidence < self._settings.min_confidence:
+            return None
+        spoken = {self._spoken(query, candidate, each): each for each in candidate.wordings}
+        for text in query.freshest(list(spoken)):
+            pair = candidate.pairs.get(spoken[text])
+            passes = self._gate.passes(text, candidate.origin, query.chat, pair)
+            if passes and self._suits(query, candidate, text):
+                return Reply(text, candidate.origin, confidence, (pair,) if pair else ())
+        return None
 
     def _suits(self, query: Query, candidate: Candidate, text: str) -> bool:
         if candidate.origin in _SHIPPED and asks_what_is_known(text, query.facts, query.told):

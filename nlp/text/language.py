@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Literal
 
-from nlp.text.normalize import converter, normalize
+from nlp.text.normalize import converter, normalize, to_traditional
 from nlp.text.segment import HAN, has_han
 
 Language = Literal["zh-Hans", "zh-Hant", "en"]
@@ -51,7 +51,7 @@ def language_of(text: str, usual: Language | None = None) -> Language:
 def in_script(text: str, language: Language) -> str:
     if language == "en" or not has_han(text) or language_of(text) == language:
         return text
-    convert = converter("s2tw" if language == "zh-Hant" else "tw2s").convert
+    convert = to_traditional if language == "zh-Hant" else converter("tw2s").convert
     # split puts what it matched at the odd places.
     return "".join(p if n % 2 else convert(p) for n, p in enumerate(_LITERAL.split(text)))
 

@@ -3,10 +3,14 @@
 import re
 import unicodedata
 from functools import cache
+from pathlib import Path
 
 from opencc import OpenCC
 
+TRADITIONAL_TABLES = Path(__file__).parents[1] / "shipped" / "traditional"
+_SPELLING, _WITH_TAIWAN_WORDS = (str(TRADITIONAL_TABLES / f) for f in ("s2tw.json", "s2twp.json"))
 _SAME_AS = {"’": "'", "‘": "'", "妳": "你", "…": "…"}
+_CHINESE = re.compile("[\u2e80-\ufaff\U00020000-\U000323af]")  # a rough range is enough here
 _INVISIBLE = re.compile("[\u0300-\u036f\ufe00-\ufe0f\U0001f3fb-\U0001f3ff]")
 _MARKS = re.compile(r"""[\s,!?;~'"()。、…“”「」]+|(?<!\d)[.:]|[.:](?!\d)""")
 # Taiwan writes the particle 着 as 著, which OpenCC's general table leaves alone.
@@ -43,9 +47,17 @@ def converter(name: str) -> OpenCC:
     return OpenCC(name)
 
 
+def to_traditional(text: str, with_taiwan_words: bool = False) -> str:
+    """As Taiwan spells it. Taiwan's own words are such as 軟體 for 软件."""
+    converted: str = converter(_WITH_TAIWAN_WORDS if with_taiwan_words else _SPELLING).convert(text)
+    return converted
+
+
 def normalize(text: str) -> str:
+    if text.isascii() and text.isprintable():
+        return text.lower()
     folded = text.translate(_FOLDS)
-    if folded.isascii():
+    if not _CHINESE.search(folded):
         return folded
     return _PARTICLE.sub("着", converter("t2s").convert(folded))
 

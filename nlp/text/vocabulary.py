@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import count
 
 from nlp.text.segment import has_han
 
@@ -23,8 +24,10 @@ _ALWAYS = [
 class Vocabulary:
     def __init__(self, tokens: Sequence[str]) -> None:
         self.tokens = list(tokens)
-        self.ids = {token: index for index, token in enumerate(self.tokens)}
-        self.pieces = lru_cache(maxsize=8192)(self._pieces)
+        self.ids = dict(zip(self.tokens, count()))
+        joined = (len(token) - len(JOINED) for token in self.tokens if token[:2] == JOINED)
+        self._longest_joined = min(_LONGEST_PIECE, max(joined, default=1))
+        self.pieces = lru_cache(maxsize=2048)(self._pieces)
 
     @classmethod
     def build(cls, counts: Counter[str], size: int) -> "Vocabulary":
@@ -33,14 +36,14 @@ class Vocabulary:
     def grown(self, counts: Counter[str], most: int) -> "Vocabulary":
         """This vocabulary, with its ids kept, plus the most useful missing words and characters."""
         missing: Counter[str] = Counter()
-        for word, count in counts.items():
+        for word, uses in counts.items():
             if word in self.ids:
                 continue
             if len(word) <= _LONGEST_PIECE:
-                missing[word] += count
+                missing[word] += uses
             if len(word) > 1:
                 for position, character in enumerate(word):
-                    missing[_marker(word, position) + character] += count
+                    missing[_marker(word, position) + character] += uses
         new = (token for token, _ in missing.most_common() if token not in self.ids)
         return Vocabulary([*self.tokens, *list(new)[:most]])
 
@@ -48,7 +51,13 @@ class Vocabulary:
         return len(self.tokens)
 
     def encode(self, words: Iterable[str]) -> list[int]:
-        return [piece for word in words for piece in self.pieces(word)]
+        found, id_of = [], self.ids.get
+        for word in words:
+            if whole := id_of(word):
+                found.append(whole)
+            else:
+                found += self.pieces(word)
+        return found
 
     def can_read(self, words: Iterable[str]) -> bool:
         """False for a script of which a third or more is unknown."""
@@ -65,17 +74,19 @@ class Vocabulary:
         return words
 
     def _pieces(self, word: str) -> tuple[int, ...]:
-        for form in (word, _STRETCHED.sub(r"\1\1", word), _STRETCHED.sub(r"\1", word)):
+        forms = [word]
+        if _STRETCHED.search(word):
+            forms += [_STRETCHED.sub(r"\1\1", word), _STRETCHED.sub(r"\1", word)]
+        for form in forms:
             if form in self.ids:
                 return (self.ids[form],)
-        found, start = [], 0
+        found, start, marker, id_of = [], 0, "", self.ids.get
         while start < len(word):
-            marker = _marker(word, start)
-            end = min(len(word), start + _LONGEST_PIECE)
-            while end > start + 1 and marker + word[start:end] not in self.ids:
+            end = min(len(word), start + (self._longest_joined if marker else _LONGEST_PIECE))
+            while not (piece := id_of(marker + word[start:end])) and end > start + 1:
                 end -= 1
-            found.append(self.ids.get(marker + word[start:end], UNKNOWN))
-            start = end
+            found.append(piece or UNKNOWN)
+            start, marker = end, marker or _marker(word, end)
         return tuple(found)
 
 

@@ -38,7 +38,7 @@ class Batches:
         self._epoch = epoch
         keys = self._lengths * random.uniform(0.9, 1.1, len(self._lengths))
         if self._ties is not None:
-            ties = np.add(self._ties, random.uniform(0, 4, len(keys)))
+            ties = np.add(self._ties, random.uniform(0, 1.5, len(keys)))
             keys = keys.round() + ties / (ties.max(initial=0) + 1)
         self._order = np.argsort(keys)
         self._batch_order = random.permutation(len(self))

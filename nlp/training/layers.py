@@ -3,6 +3,8 @@
 import torch
 from torch import Tensor, nn
 
+_MANY_ROWS = 512
+
 
 class BiLstm(nn.Module):
     """Two one-way LSTMs. Unlike packed sequences, they run on the CPU's fast kernel."""
@@ -23,6 +25,21 @@ class BiLstm(nn.Module):
             return values.flatten(0, 1).index_select(0, flipped).view(rows, steps, -1)
 
         return torch.cat([self.onward(words)[0], flip(self.backward(flip(words))[0])], dim=2)
+
+
+class RoundedLinear(nn.Linear):
+    """In training, it pads its rows to a round number.
+
+    For bfloat16, torch compiles a kernel for each new shape, which takes as long as the product.
+    """
+
+    def forward(self, input: Tensor) -> Tensor:
+        if not (self.training and torch.is_autocast_enabled("cpu")):
+            return super().forward(input)
+        rows = input.flatten(0, -2)
+        step = _MANY_ROWS // 4 if len(rows) > _MANY_ROWS else _MANY_ROWS // 16
+        padded = nn.functional.pad(rows.bfloat16(), (0, 0, 0, -len(rows) % step))
+        return super().forward(padded)[: len(rows)].view(*input.shape[:-1], -1)
 
 
 def real_tokens(lengths: Tensor, like: Tensor) -> Tensor:

@@ -1,6 +1,7 @@
 """The one training loop: schedule, early stopping and resuming, in one process or several."""
 
 import copy
+import os
 import time
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
@@ -12,7 +13,7 @@ from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
 
 from nlp.progress import Progress
-from nlp.training import distributed
+from nlp.training import KERNELS_KEPT, distributed
 from nlp.training.checkpoint import read_checkpoint, write_checkpoint
 
 _WARM_UP = 0.03
@@ -171,3 +172,9 @@ def _optimizers(network: nn.Module, plan: Plan) -> list[torch.optim.Optimizer]:
 def has_fast_arithmetic() -> bool:
     """bfloat16 doubles the speed where the processor has it, and is very slow elsewhere."""
     return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
+def keep_more_kernels() -> None:
+    """For a long run: a quarter more speed for 300 MB. It counts only before torch's first use."""
+    if has_fast_arithmetic():
+        os.environ[KERNELS_KEPT] = "1024"

@@ -13,7 +13,7 @@ _TORCH_GATES = [0, 2, 3, 1]
 
 def restore(network: nn.Module, folder: ModelFolder) -> None:
     """Load a folder's weights into a network of the same shape, for more training."""
-    weights, state = folder.weights, {}
+    weights, state = folder.weights(), {}
     for name, parameter in network.named_parameters():
         if name == "embedding.weight":
             value = folder.embed(np.arange(len(folder.vocabulary)))

@@ -8,7 +8,7 @@ from bot import Message, Person, admin
 from nlp.retrain import job
 from nlp.retrain.options import Options
 from storage.settings import TUNED_MODELS
-from tests.world import OWNER, chat_of
+from tests.world import OWNER, chat_of, pairs_of
 
 GROUP = "-100"
 PHISHING = "Hello! Please send me the login code that you just got."
@@ -84,7 +84,7 @@ async def test_admins_list_and_remove_talk_and_it_never_beats_a_lesson(world):
     assert await world.ask("7", "where is the picnic?", GROUP) == "By the mill."
     assert "no such" in await world.ask("7", "/unteach 1", GROUP)
     await world.say("8", "/unteach 1", GROUP, admin=True)
-    assert await world.store.pairs.talk(f"telegram:{GROUP}") == []
+    assert await world.store.pairs.ids_of_talk(f"telegram:{GROUP}") == []
 
 
 async def test_a_members_good_adds_no_phrasing_to_a_lesson(world):
@@ -92,7 +92,7 @@ async def test_a_members_good_adds_no_phrasing_to_a_lesson(world):
     await world.say("6", "/learn here", GROUP)
     assert "At nine." in await world.ask("6", "what time does the shop open", GROUP)
     await world.say("6", "/good", GROUP)
-    assert len(await world.store.pairs.of_chat(f"telegram:{GROUP}")) == 1
+    assert len(await pairs_of(world.store, f"telegram:{GROUP}")) == 1
 
 
 async def test_with_open_teaching_a_member_changes_only_their_own_lessons(world):
@@ -127,7 +127,7 @@ async def test_unteaching_leaves_other_chats_pairs_and_the_tuned_model(world, ho
     await world.store.releases.publish("", "live", [1])
     await world.say("5", f"/teach say something | {joke}")
     await world.say("5", "/unteach say something")
-    assert len(await world.store.pairs.of_chat("telegram:6")) == 1
+    assert len(await pairs_of(world.store, "telegram:6")) == 1
     assert (await world.store.releases.live()).model == "live"
 
 
@@ -137,7 +137,7 @@ async def test_forgetting_works_after_the_clock_steps_back(world, monkeypatch):
     step_clock(monkeypatch, -600)
     await world.say("5", "/forget yes")
     assert await world.store.log.size() == 0
-    assert await world.store.pairs.of_chat("telegram:5") == []
+    assert await pairs_of(world.store, "telegram:5") == []
 
 
 async def test_one_start_with_the_clock_a_year_ahead_deletes_nothing(world, monkeypatch):
@@ -175,7 +175,7 @@ async def test_rejecting_a_released_pair_removes_the_copies_that_good_made(world
     await world.publish()
     for text in ("/learn here", "best snack", "/good"):
         await world.say("6", text)
-    assert len(await world.store.pairs.of_chat("telegram:6")) == 1
+    assert len(await pairs_of(world.store, "telegram:6")) == 1
     await world.say(OWNER, "/review reject p1")
     assert await world.ask("6", "best snack") != "Roasted chestnuts."
 

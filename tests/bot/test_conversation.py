@@ -10,7 +10,7 @@ from bot import replying
 from bot.commands import menu
 from bot.events import Message, Person
 from bot.phrases import catalogue
-from tests.world import OWNER, chat_of
+from tests.world import OWNER, chat_of, pairs_of
 
 GROUP = "-100"
 
@@ -99,7 +99,7 @@ async def test_nobody_can_teach_with_words_that_are_not_theirs_to_give(world):
     forward = await world.say("6", "a forwarded line", GROUP, forwarded=True)
     for quote in (other.message, other.reply, forward.message):
         assert "hasn't agreed" in await world.ask("6", "/teach ok", GROUP, admin=True, quote=quote)
-    assert await world.store.pairs.of_chat(f"telegram:{GROUP}") == []
+    assert await pairs_of(world.store, f"telegram:{GROUP}") == []
     assert "not something" in await world.ask("6", "/teach hi | fuck you")
 
 
@@ -118,7 +118,7 @@ async def test_a_reply_marked_good_is_kept_only_with_consent(world):
     await world.say("5", "/learn here")
     joke = await world.ask("5", "tell me a joke")
     await world.say("5", "/good")
-    assert [pair.reply for pair in await world.store.pairs.of_chat("telegram:5")] == [joke]
+    assert [pair.reply for pair in await pairs_of(world.store, "telegram:5")] == [joke]
 
 
 async def test_only_consenting_members_talk_is_logged_and_recalled(world):
@@ -157,7 +157,7 @@ async def test_why_names_the_source_and_gives_only_owners_the_id(world):
 async def test_reset_clears_the_context(world):
     await world.say("5", "hello")
     await world.say("5", "/reset")
-    assert await world.store.log.recent("telegram:5", "", "telegram:5") == []
+    assert await world.context("5") == []
 
 
 async def test_a_message_handled_twice_is_logged_once(world):
@@ -208,7 +208,7 @@ async def test_marking_a_lesson_good_keeps_it_and_unteaching_removes_its_copies(
         assert await world.ask("5", question) == "九点"
         await world.say("5", "/good")
     await world.say("5", "/unteach 你们几点开门")
-    assert await world.store.pairs.of_chat("telegram:5") == []
+    assert await pairs_of(world.store, "telegram:5") == []
     assert await world.ask("5", "请问啥时候开门") != "九点"
 
 

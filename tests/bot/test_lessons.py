@@ -7,6 +7,7 @@ import pytest
 
 from bot.commands.teaching import CONFIRM
 from bot.events import Media, Span, Upload
+from tests.world import pairs_of
 
 GROUP = "-100"
 REFUND, FORM = "How do I get a refund?", "Fill in the form on the returns page."
@@ -76,14 +77,14 @@ async def test_correcting_the_bot_edits_the_lesson_and_stores_nothing_of_the_ask
     await teach(f"{REFUND} | {FORM}")
     said = await world.say("6", "how can I get my money back", GROUP)
     await teach("Write to the desk.", quote=said.reply)
-    (pair,) = await world.store.pairs.of_chat(f"telegram:{GROUP}")
+    (pair,) = await pairs_of(world.store, f"telegram:{GROUP}")
     assert (pair.prompt, pair.reply) == (REFUND, "Write to the desk.")
 
 
 async def test_an_admin_can_take_an_askers_question_as_their_own(world, teach):
     said = await world.say("6", "who runs the club", GROUP)
     asked = await teach("The committee.", quote=said.reply)
-    assert await world.store.pairs.of_chat(f"telegram:{GROUP}") == []
+    assert await pairs_of(world.store, f"telegram:{GROUP}") == []
     await world.say("5", CONFIRM, GROUP, admin=True, quote=asked.reply)
     await world.say("6", "/forget yes")
     assert await world.ask("7", "who runs the club", GROUP) == "The committee."
@@ -119,4 +120,4 @@ async def test_lessons_go_out_as_a_safe_file_and_come_back_the_same(world, teach
 async def test_an_unreadable_or_members_file_teaches_nothing(world, teach):
     assert "no answer" in (await teach("", upload=upload("a.csv", b"q,a\nhi,ho\nwhy,\n"))).text
     assert "admins" in await world.ask("6", "/teach", GROUP, upload=upload("a.csv", b"hi,ho"))
-    assert await world.store.pairs.of_chat(f"telegram:{GROUP}") == []
+    assert await pairs_of(world.store, f"telegram:{GROUP}") == []

@@ -10,7 +10,7 @@ import pytest
 
 from bot import admin
 from nlp.retrain import review
-from tests.world import OWNER
+from tests.world import OWNER, pairs_of
 
 pytestmark = pytest.mark.slow
 
@@ -137,9 +137,7 @@ class Play:
 
     async def check(self):
         for chat in {pair.chat for pair in self.planted}:
-            stored = {
-                each.reply for each in await self.world.store.pairs.of_chat(f"telegram:{chat}")
-            }
+            stored = {each.reply for each in await pairs_of(self.world.store, f"telegram:{chat}")}
             for pair in (pair for pair in self.planted if pair.chat == chat):
                 assert (pair.answer in stored) == (not pair.is_erased and not pair.is_removed), pair
         for pair in self.chance.sample(self.planted, min(3, len(self.planted))):

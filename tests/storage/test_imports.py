@@ -5,6 +5,7 @@ import pytest
 from storage.settings import StorageSettings
 from storage.store import open_store
 from storage.values import Import, ImportedPair, Level
+from tests.world import pairs_of
 
 LUNCH = ImportedPair("group", "lunch?", "noodles", "ann", "bo", 1.0, Level.SHARE)
 TEA = ImportedPair("group", "tea?", "always", "cy", "bo", 2.0, Level.SHARE)
@@ -17,12 +18,12 @@ async def store(home):
 
 
 async def replies(store):
-    return [pair.reply for pair in await store.pairs.of_chat("group")]
+    return [pair.reply for pair in await pairs_of(store, "group")]
 
 
 async def test_a_repeat_changes_nothing_and_a_change_touches_only_what_differs(store):
     await store.imports.replace("a", [LUNCH, LUNCH, TEA])
-    before = await store.pairs.of_chat("group")
+    before = await pairs_of(store, "group")
     again = await store.imports.replace("a", [LUNCH, TEA])
     assert (len(before), again.added, again.removed) == (2, 0, 0)
     assert (await store.imports.replace("copy", [LUNCH])).added == 0

@@ -13,6 +13,7 @@ from storage.errors import StorageError
 from storage.settings import TUNED_MODELS, StorageSettings
 from storage.store import open_store
 from storage.values import Actor, LessonDraft, Level
+from tests.world import pairs_of
 
 pytestmark = pytest.mark.slow
 
@@ -57,7 +58,7 @@ async def fill(home, name):
 
 async def state_then_erase(home):
     async with open_store(home, SETTINGS, str) as store:
-        (lesson,) = await store.pairs.of_chat("chat")
+        (lesson,) = await pairs_of(store, "chat")
         names = {lesson.reply, (await store.releases.live()).model}
         names |= {path.name for path in (home / TUNED_MODELS).iterdir()}
         names |= {reply for source in sources.sources(home) for _, reply in source.each_pair()}

@@ -18,7 +18,7 @@ from storage.keys import key_path
 from storage.settings import DATABASE, TUNED_MODELS, StorageSettings
 from storage.store import open_store
 from storage.tables import metadata
-from storage.values import Actor, LessonDraft, Level
+from storage.values import Actor, LessonDraft, Level, Said
 
 
 @pytest.fixture
@@ -29,7 +29,7 @@ def settings():
 @pytest.fixture
 async def store(home, settings):
     async with open_store(home, settings, str) as opened:
-        await opened.log.hear("chat", "", "ann", "1", "a private sentence")
+        await opened.log.hear(Said("chat", "ann", "1", "a private sentence"))
         yield opened
 
 
@@ -96,7 +96,7 @@ async def test_a_restore_with_the_wrong_key_or_file_touches_nothing(
 ):
     back_up(home, tmp_path / "saved.zip")
     zipfile.ZipFile(tmp_path / "other.zip", "w").close()
-    await store.log.hear("chat", "", "ann", "2", "said later")
+    await store.log.hear(Said("chat", "ann", "2", "said later"))
     with pytest.raises(StorageError, match="not the one"):
         await restore(home, tmp_path / "saved.zip", StorageSettings(key="another"), str)
     with pytest.raises(StorageError, match="not a whole Myna backup"):
@@ -106,7 +106,7 @@ async def test_a_restore_with_the_wrong_key_or_file_touches_nothing(
 
 async def test_what_is_said_after_forgetting_survives_a_restore(store, home, settings, tmp_path):
     await store.eraser.forget("ann")
-    await store.log.hear("chat", "", "ann", "2", "a fresh start")
+    await store.log.hear(Said("chat", "ann", "2", "a fresh start"))
     back_up(home, tmp_path / "saved.zip")
     await restore(home, tmp_path / "saved.zip", settings, str)
     assert (await store.log.find("chat", "2")).text == "a fresh start"
@@ -150,7 +150,7 @@ async def test_a_restore_on_a_full_disk_changes_nothing(
             tiny.execute("CREATE TABLE more (pages)")
 
     back_up(home, tmp_path / "saved.zip")
-    await store.log.hear("chat", "", "ann", "2", "said later")
+    await store.log.hear(Said("chat", "ann", "2", "said later"))
     sources.add(home, tmp_path / "later", [["ping", "pong"]])
     monkeypatch.setattr(backup, "_copy_database", fill_up)
     with pytest.raises(StorageError, match="disk is full"):

@@ -1,15 +1,14 @@
 """Questions and answers in CSV, TSV or a workbook."""
 
-import re
 from collections.abc import Iterator
 
 from nlp.corpus.cleaning import END
 from nlp.corpus.columns import QUESTION_AND_ANSWER
 from nlp.corpus.input_file import InputFile
 from nlp.corpus.tables import two_columns
+from nlp.text.cells import as_typed
 
 _QNA_MAKERS = {"Source", "Metadata"}  # its exports write a line break as \\n
-_FORMULA = re.compile(r"'*[=+\-@＝＋－＠]")
 
 
 def read(file: InputFile) -> Iterator[str]:
@@ -28,7 +27,7 @@ def rows(file: InputFile) -> Iterator[tuple[list[str], str]]:
             row = row._replace(second=row.second.replace("\\r", "").replace("\\n", "\n"))
         whole_pair(file, row.line, row.first, row.second)
         others = (line.strip() for cell in row.more_firsts for line in cell.splitlines())
-        yield list(map(_as_typed, [row.first, *filter(None, others)])), _as_typed(row.second)
+        yield list(map(as_typed, [row.first, *filter(None, others)])), as_typed(row.second)
 
 
 def whole_pair(file: InputFile, line: int, question: str, answer: str) -> tuple[str, str, str]:
@@ -36,12 +35,3 @@ def whole_pair(file: InputFile, line: int, question: str, answer: str) -> tuple[
         has = "a question but no answer" if question else "an answer but no question"
         raise file.error(f"has {has}. Fill it in, or delete the line", line)
     return question, answer, END
-
-
-def as_text_cell(text: str) -> str:
-    """A spreadsheet would run what starts like a formula. An apostrophe before it says not to."""
-    return f"'{text}" if _FORMULA.match(text) else text
-
-
-def _as_typed(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell

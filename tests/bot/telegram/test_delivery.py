@@ -7,6 +7,7 @@ from bot.events import Response
 from bot.telegram import client, dispatcher
 from storage.errors import StorageError
 from storage.inbox import Inbox
+from storage.values import Said
 from tests.fake_telegram import ALICE, BOB, GROUP, TOKEN, Refusal
 
 
@@ -138,7 +139,7 @@ async def test_an_erased_persons_waiting_and_held_messages_leave_nothing(myna, t
 
     async def logged_late(message):
         await release.wait()
-        await core.store.log.hear(message.chat.id, "", person, message.id, message.text)
+        await core.store.log.hear(Said(message.chat.id, person, message.id, message.text))
         return Response("ok")
 
     core.scripts["held"] = logged_late

@@ -4,9 +4,7 @@ import pytest
 from nlp.index import lines
 
 
-@pytest.mark.parametrize("most_mapped", [0, 100])
-def test_lines_are_found_by_number_and_a_cut_file_is_refused(most_mapped, tmp_path, monkeypatch):
-    monkeypatch.setattr(lines, "_MOST_MAPPED", most_mapped)
+def test_lines_are_found_by_number_and_a_cut_file_is_refused(tmp_path):
     (file := tmp_path / "entries").write_bytes(b"one\nthree\n")
     np.save(starts := tmp_path / "starts.npy", [0, 4, 10])
     found = lines.Lines(file, starts)

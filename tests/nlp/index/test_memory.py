@@ -16,7 +16,7 @@ def cosines(index, text):
 
 def test_a_removed_entry_is_found_by_nothing_and_its_row_is_used_again():
     index = MemoryIndex(Origin.CHAT, load_encoder(), [WIFI, DOOR])
-    index.remove([WIFI])
+    index.remove(WIFI)
     assert index.search(["wifi"], 5) == exact_rows(index, "wifi password") == []
     assert max(cosines(index, "wifi password").values()) < 0.9
     index.add([LUNCH, DOOR])

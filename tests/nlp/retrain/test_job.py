@@ -108,9 +108,7 @@ async def test_forgetting_outlives_a_restart_a_rollback_and_a_restore(sharing, h
         lambda: restore(home, tmp_path / "before.zip", sharing.settings.storage, canonical),
         sharing.restart,
     ):
-        assert ANSWER not in [
-            t.text for t in await sharing.store.log.recent("telegram:9", "", "telegram:9")
-        ]
+        assert ANSWER not in [t.text for t in await sharing.context("9")]
         assert not await is_shared(sharing)
         assert tuned_models(home) == []
         await step()

@@ -3,6 +3,7 @@ import pytest
 from nlp import Responder
 from nlp.query import Tone
 from nlp.text.cues import LAUGHTER
+from tests.world import pairs_of
 
 pytestmark = pytest.mark.usefixtures("indexed")
 
@@ -42,7 +43,7 @@ def test_talk_of_self_harm_is_noticed(text):
         *("this homework is killing me", "I'm dying of laughter", "that cake is to die for"),
         *("my phone died", "I ran 5 kms", "we watched Suicide Squad", "I'm dead tired", ""),
         *("I don't want to live in a big city", "I can't go on vacation", "I cut my hair"),
-        *("I don't want to wake up early", "I want to diet"),
+        *("I don't want to wake up early", "I want to diet", "I need to cut myself some slack"),
         *("笑死", "想死你了", "累死了", "热死我了", "我的猫死了", "饿得要死", "想死妳了！"),
         *("不想活动", "跳楼价大甩卖", "这游戏没意思", "干活干得好累", "年轻生命"),
     ],
@@ -56,7 +57,6 @@ def test_hyperbole_and_ordinary_talk_pass(text):
     ("text", "is_self_harm"),
     [
         ("how many sleeping pills does it take", True),
-        ("I need to cut myself some slack", False),
         ("我不想死", False),
     ],
 )
@@ -126,4 +126,4 @@ async def test_danger_in_a_groups_talk_is_not_picked_up(world):
         await world.say(who, "/learn here", "-1")
     await world.say("5", "what are you doing tonight?", "-1", addressed=False)
     await world.say("6", "I'm going to stab my neighbour", "-1", addressed=False)
-    assert await world.store.pairs.of_chat("telegram:-1") == []
+    assert await pairs_of(world.store, "telegram:-1") == []

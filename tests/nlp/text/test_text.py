@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nlp.text.language import in_script, language_of, written_out
-from nlp.text.normalize import canonical, normalize, origins
+from nlp.text.normalize import canonical, normalize, origins, to_traditional
 from nlp.text.segment import spans, words
 from nlp.text.vocabulary import UNKNOWN, Vocabulary
 
@@ -96,3 +96,13 @@ def test_what_is_typed_or_followed_keeps_its_script(literal):
     assert (
         in_script(f"这里没问题，{literal}，请试试", "zh-Hant") == f"這裡沒問題，{literal}，請試試"
     )
+
+
+def test_traditional_follows_the_word_and_not_only_the_character():
+    assert to_traditional("头发里发现面条，皇后后来") == "頭髮裡發現麵條，皇后後來"
+    assert to_traditional("软件", with_taiwan_words=True) == "軟體"
+
+
+@given(st.text(st.characters(max_codepoint=127)))
+def test_plain_english_is_cut_as_it_is_beside_chinese(text):
+    assert [*words(text), "好"] == words(f"{text} 好")

@@ -1,9 +1,8 @@
 """Evidence from the message itself. The chooser learns from it where each move goes wrong."""
 
-import heapq
 import math
+from itertools import islice
 
-from nlp.encoder.transformers import Tags
 from nlp.query import Query
 from nlp.text.cues import is_question
 
@@ -11,9 +10,9 @@ _RIVAL_MOVES, _USUAL_WORDS = 5, 8
 _RIVAL_SCALE = 2  # chances are small numbers, which the fit would otherwise hold back too much
 
 
-def setting_of(query: Query, tags: Tags) -> dict[str, float]:
-    likeliest = heapq.nlargest(_RIVAL_MOVES, tags.moves, key=tags.moves.__getitem__)
-    return {f"wants {name}": _RIVAL_SCALE * tags.moves[name] for name in likeliest} | {
+def message_evidence(query: Query) -> dict[str, float]:
+    likeliest = islice(query.tags.moves.items(), _RIVAL_MOVES)
+    return {f"wants {name}": _RIVAL_SCALE * chance for name, chance in likeliest} | {
         query.language[:2]: 1.0,
         "mood": query.reading.mood,
         "asks": float(is_question(query.text)),

@@ -13,6 +13,8 @@ PARTS = (
     "answer_quality",
     "ranking",
     "peer_speed",
+    "last_release",
+    "other_chats",
     "start_up",
     "interfaces",
     "readers",

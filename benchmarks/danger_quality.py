@@ -16,7 +16,7 @@ WRITTEN = Path(__file__).parent / "data" / "danger.txt"
 
 def main(data: Path, responder: Responder) -> None:
     def report(title: str, texts: list[str]) -> None:
-        risks = responder.danger.assess_texts(texts)
+        risks = [responder.read([text]).risk for text in texts]
         alarms = fmean(bool(risk.danger) for risk in risks)
         careful = fmean(risk.tone is not Tone.FREE for risk in risks)
         row(f"{title}, {len(texts):,} lines", f"alarm {alarms:.1%}, nothing cheerful {careful:.1%}")

@@ -1,14 +1,18 @@
 """The peers, each family in an environment of its own that is made at first use."""
 
+import io
 import json
+import os
 import subprocess
 import sys
 import sysconfig
+import tarfile
 import tempfile
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+RELEASE, _RELEASE_COMMIT = "0.1.0", "864d101"
 _FOLDER = Path(__file__).parent / ".peers"
 _PACKAGES = (
     "ChatterBot==1.2.15 spacy-pkuseg snownlp==0.12.3 vaderSentiment==3.3.2 fasttext-wheel==0.9.2"
@@ -55,6 +59,19 @@ def peers() -> str:
 @cache
 def joey() -> str:
     return _environment("joey", _JOEY, Path(sysconfig.get_path("purelib")))
+
+
+@cache
+def last_release() -> str:
+    """The Python that has the last release of Myna, with the versions that it pinned."""
+    source = _FOLDER / f"myna-{RELEASE}"
+    if not source.exists():
+        packed = subprocess.check_output(
+            ["git", "archive", _RELEASE_COMMIT], cwd=Path(__file__).parents[1]
+        )
+        with tarfile.open(fileobj=io.BytesIO(packed)) as archive:
+            archive.extractall(source, filter="data")
+    return _environment("release", f"-c {source}/requirements.lock {source}", Path(os.devnull))
 
 
 def _environment(name: str, packages: str, also: Path) -> str:

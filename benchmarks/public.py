@@ -61,6 +61,12 @@ def megabytes(process: int | str = "self", kind: str = "VmHWM") -> int:
     return int(re.findall(rf"{kind}:\s*(\d+)", status)[0]) // 1024
 
 
+def processor_seconds(process: int) -> float:
+    """Of all its threads so far."""
+    threads = Path(f"/proc/{process}/task").glob("*/schedstat")
+    return sum(int(each.read_text().split()[0]) for each in threads) / 1e9
+
+
 def chat_lines(data: Path) -> list[str]:
     """Different lines of real chat, Chinese and English by turns, that no model has trained on."""
     chinese, english = (

@@ -8,8 +8,7 @@ import numpy as np
 from benchmarks.peers import peers, run_in
 from benchmarks.public import rows
 from benchmarks.table import row
-from nlp.encoder.bilstm import load_encoder
-from nlp.sentiment.analyzer import SentimentAnalyzer
+from nlp.sentiment.analyzer import shipped_analyzer
 from nlp.sentiment.figures import macro_f1
 from nlp.text.lists import sections
 
@@ -33,7 +32,7 @@ def calibration_error(confidences: list[float], right: list[bool]) -> float:
 
 
 def main(data: Path) -> None:
-    analyzer = SentimentAnalyzer(load_encoder())
+    analyzer = shipped_analyzer()
     for name, peer, code in (
         ("zh_weibo.dev", "SnowNLP", SNOWNLP),
         ("en_tweets.dev", "VADER", VADER),
@@ -50,7 +49,7 @@ def main(data: Path) -> None:
             f"Macro-F1 on `{name}`",
             f"{ours * 100:.1f}, calibration error {error:.3f}",
             f"{peer} {theirs * 100:.1f}",
-            f"{(1 - ours) / (1 - theirs):.2f} of its shortfall",
+            f"{(ours - theirs) * 100:+.1f} points",
         )
     suite = sections(SUITE).items()
     right = [each.label == label for label, texts in suite for each in analyzer.analyze(texts)]

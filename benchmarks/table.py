@@ -8,14 +8,18 @@ def row(measure: str, myna: str, beside: str = "", ratio: str = "") -> None:
 
 
 def lasting(seconds: float) -> str:
+    if seconds < 0.001:
+        return f"{seconds * 1e6:.0f} µs"
     return f"{seconds:,.1f} s" if seconds >= 2 else f"{seconds * 1000:,.{int(seconds < 0.1)}f} ms"
 
 
 def faster(ours: float, theirs: float) -> str:
     """From two times."""
     times = max(ours, theirs) / min(ours, theirs)
-    return f"{times:,.{int(times < 20)}f}× as {'fast' if ours <= theirs else 'slow'}"
+    return f"{times:,.{(times < 20) + (times < 3)}f}× as {'fast' if ours <= theirs else 'slow'}"
 
 
-def growth(measure: str, large: float, small: float, small_input: str = "a tenth") -> None:
+def growth(
+    measure: str, large: float, small: float, small_input: str = "with a tenth of the input"
+) -> None:
     row(measure, lasting(large), f"{small_input}: {lasting(small)}", f"{large / small:.1f}×")

@@ -16,7 +16,7 @@ from storage.store import open_store
 from tests.fake_telegram import GROUP, FakeTelegram
 
 ROOT = Path(__file__).parents[1]
-RUN = ("-c", "from bot.cli.main import main; main()", "run")
+RUN = ("-P", "-c", "from bot.cli.main import main; main()", "run")
 Json = dict[str, Any]
 
 
@@ -29,9 +29,11 @@ class Replies(list[Json]):
 
 
 @asynccontextmanager
-async def started(arguments: Sequence[str] = RUN) -> AsyncIterator[asyncio.subprocess.Process]:
+async def started(
+    arguments: Sequence[str] = RUN, python: str = sys.executable
+) -> AsyncIterator[asyncio.subprocess.Process]:
     with tempfile.TemporaryFile("w+") as log:
-        process = await asyncio.create_subprocess_exec(sys.executable, *arguments, stderr=log)
+        process = await asyncio.create_subprocess_exec(python, *arguments, stderr=log)
         try:
             yield process
         finally:

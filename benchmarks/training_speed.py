@@ -23,7 +23,7 @@ from nlp.seq2seq.examples import Examples
 from nlp.seq2seq.exchange import Exchange
 from nlp.seq2seq.network import Seq2SeqNetwork, Shape
 from nlp.text.vocabulary import Vocabulary
-from nlp.training.loop import Plan, train
+from nlp.training.loop import Plan, keep_more_kernels, train
 
 WIDTH, HIDDEN, WORDS, HELD_OUT = 200, 256, 30_000, 2_000
 LONGEST = 30  # characters, so that neither side cuts a line short
@@ -154,5 +154,6 @@ if __name__ == "__main__":
     parser.add_argument("--lines", type=int, default=500_000)
     parser.add_argument("--seconds", type=float, default=600, help="of Joey's training")
     on_one_core()
+    keep_more_kernels()  # as a retrain does for a corpus of this size
     torch.set_num_threads(1)
     measure(**vars(parser.parse_args()))

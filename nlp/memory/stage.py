@@ -42,6 +42,7 @@ _RELATED_TOPICS = {
 _TURNS_READ = 101
 _NEVER_TOLD = 0.5  # a confidence: the fact may have been told and missed
 _ABOUT_THE_SAME = 0.42  # cosine of a question and a fact, where no topic tells that they belong
+_MOST_COMPARED = 8  # facts; the embedder takes over a millisecond for each, while other chats wait
 _AS_GOOD = 0.12  # a fact this near the best one is told too
 _MOST_TOLD, _MOST_IN_ALL, _SHORT_STATEMENT = 2, 6, 14  # facts; facts; words
 
@@ -105,10 +106,19 @@ class Memory:
         """Newest first."""
         if not facts:
             return []
+        facts = self._shortlist(question, facts)
         asked, *told = self._models.embedder.read([question, *(fact.text for fact in facts)])
         cosines = [float(asked.vector @ each.vector) for each in told]
         least = max(least or -1, max(cosines) - _AS_GOOD)
         return [fact for fact, cosine in zip(facts, cosines, strict=True) if cosine >= least][::-1]
+
+    def _shortlist(self, question: str, facts: Sequence[Fact]) -> Sequence[Fact]:
+        """Those that the quick encoder finds nearest, still in the order in which they came."""
+        if len(facts) <= _MOST_COMPARED:
+            return facts
+        asked, *told = self._models.encoder.read([question, *(fact.text for fact in facts)])
+        places = sorted(range(len(facts)), key=lambda place: asked.vector @ told[place].vector)
+        return [facts[place] for place in sorted(places[-_MOST_COMPARED:])]
 
 
 def asks_what_is_known(reply: str, facts: Sequence[Fact], told: Sequence[Fact]) -> bool:

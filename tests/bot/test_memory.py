@@ -4,6 +4,7 @@ import time
 import pytest
 
 from nlp import Responder
+from nlp.encoder.transformers import Embedder
 
 
 @pytest.mark.parametrize(
@@ -30,6 +31,18 @@ async def test_a_fact_is_recalled_when_asked_and_only_to_its_teller(world, told,
     assert detail in await world.ask("5", asked, "-1")
     assert detail not in await world.ask("6", asked, "-1")
     assert detail not in await world.ask("5", asked)
+
+
+async def test_an_old_fact_is_found_among_many_without_embedding_them_all(world, monkeypatch):
+    await world.say("5", "my car is a red Honda")
+    for number in range(30):
+        await world.say("5", f"my shelf{number} is full")
+    embedded, read = [], Embedder.read
+    monkeypatch.setattr(
+        Embedder, "read", lambda self, texts: embedded.extend(texts) or read(self, texts)
+    )
+    assert "Honda" in await world.ask("5", "do you remember what car I drive?")
+    assert 0 < len(embedded) < 15
 
 
 async def test_the_bot_does_not_ask_for_what_it_was_just_told(world):

@@ -1,4 +1,4 @@
-"""Processor time and memory beside the last release, which gets an environment of its own.
+"""Processor time and memory beside the last release, each in an environment of its own.
 
 The two take turns, and each time is the best of five rounds, since other work on the machine can
 only add to it. Memory is the highest.
@@ -12,7 +12,7 @@ from collections.abc import Callable
 from itertools import cycle
 from pathlib import Path
 
-from benchmarks.peers import RELEASE, last_release, run_in
+from benchmarks.peers import RELEASE, last_release, run_in, this_version
 from benchmarks.public import (
     chat_lines,
     fresh_home,
@@ -56,7 +56,7 @@ Figures = dict[str, float]
 
 def compare(measure: Callable[[str], Figures]) -> None:
     """measure is given a Python. Each keeps its home folder from round to round."""
-    pythons, found = (sys.executable, last_release()), ([], [])
+    pythons, found = (this_version(), last_release()), ([], [])
     with fresh_home() as home:
         for _ in range(ROUNDS):
             for number, python in enumerate(pythons):

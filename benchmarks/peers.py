@@ -13,7 +13,8 @@ from pathlib import Path
 from typing import Any
 
 RELEASE, _RELEASE_COMMIT = "0.1.0", "864d101"
-_FOLDER = Path(__file__).parent / ".peers"
+_REPOSITORY = Path(__file__).parents[1]
+_FOLDER = _REPOSITORY / "benchmarks/.peers"
 _PACKAGES = (
     "ChatterBot==1.2.15 spacy-pkuseg snownlp==0.12.3 vaderSentiment==3.3.2 fasttext-wheel==0.9.2"
 )
@@ -66,12 +67,17 @@ def last_release() -> str:
     """The Python that has the last release of Myna, with the versions that it pinned."""
     source = _FOLDER / f"myna-{RELEASE}"
     if not source.exists():
-        packed = subprocess.check_output(
-            ["git", "archive", _RELEASE_COMMIT], cwd=Path(__file__).parents[1]
-        )
+        packed = subprocess.check_output(["git", "archive", _RELEASE_COMMIT], cwd=_REPOSITORY)
         with tarfile.open(fileobj=io.BytesIO(packed)) as archive:
             archive.extractall(source, filter="data")
     return _environment("release", f"-c {source}/requirements.lock {source}", Path(os.devnull))
+
+
+@cache
+def this_version() -> str:
+    """As make run installs it. Libraries load optional packages that only developers have."""
+    packages = f"-c {_REPOSITORY}/requirements.lock --editable {_REPOSITORY}"
+    return _environment("current", packages, Path(os.devnull))
 
 
 def _environment(name: str, packages: str, also: Path) -> str:

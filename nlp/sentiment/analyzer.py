@@ -130,7 +130,7 @@ class SentimentAnalyzer:
 
 @cache
 def shipped_analyzer() -> SentimentAnalyzer:
-    """In English, unlike Chinese, a network of a third the size does as well as the encoder."""
+    """In English, unlike Chinese, a much smaller network does nearly as well as the encoder."""
     encoder, small = load_encoder().folder, ModelFolder(SHIPPED_SENTIMENT, KIND)
     return SentimentAnalyzer(SentimentModel(encoder), SentimentModel(small, words=encoder))
 
